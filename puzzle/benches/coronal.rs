@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use queens_puzzle::{Position, count_completions};
+use queens_puzzle::{Position, Symmetry, count_completions};
 
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/counting/vectors.rs"]
@@ -39,7 +39,9 @@ fn backtrack(rows: &[Row], mut options: u32, columns: u32, left: u32, right: u32
     count
 }
 
+/// It goes from west to east, as Q27 does. From south to north these units take longer.
 fn count_plainly(position: &Position) -> u64 {
+    let position = position.image(Symmetry::Transpose);
     let free: Vec<u8> = (0..position.side())
         .filter(|row| position.rows() >> row & 1 == 1)
         .collect();

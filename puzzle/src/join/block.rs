@@ -1,95 +1,72 @@
 //! Pairs a block of 256 signatures with a stream of others, a whole block at a time.
 //!
-//! The block is transposed, so that one vector says which of its signatures have a given bit. A
-//! table for each seven bits holds the unions of those vectors. A streamed signature looks up one
-//! row in each table, and their union is all that it clashes with.
+//! The block is transposed, so that one vector says which of its signatures have a given bit. The
+//! union of those vectors over a streamed signature's bits is all that it clashes with, and
+//! [tables](super::tables) give that union in a few steps.
 
 use super::kernels::Vector;
 use super::split::TIED;
-use crate::bits::{low_bits, ones};
 
 /// The number of signatures in a block: the bits of a vector.
 pub(super) const BLOCK: usize = 256;
 
-/// The bits that one table covers. With more, the tables would outgrow the first-level cache.
-const FIELD: usize = 7;
-
-const FEWEST_TABLES: usize = 4;
-const MOST_TABLES: usize = 8;
-
-/// One vector in memory.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(32))]
-pub(super) struct Row(pub [u64; 4]);
-
-/// The lookup tables of the current block.
-#[derive(Debug)]
-pub(super) struct Tables([[Row; 1 << FIELD]; MOST_TABLES]);
-
-impl Tables {
-    pub fn new() -> Box<Self> {
-        Box::new(Self([[Row::default(); 1 << FIELD]; MOST_TABLES]))
-    }
+/// Tells which signatures of a block share a bit with another.
+pub(super) trait Lookup<V> {
+    fn clashes(&self, signature: u64) -> V;
 }
 
-/// The disjoint pairs between a block, which need not be full, and a stream. A pair counts twice
-/// unless one of the two is [`TIED`], and those of the stream that are must come last.
-///
-/// They may have only the bits of `shared` in common otherwise, which must be among the lowest 56.
-#[inline(always)]
-pub(super) fn pair_block<V: Vector>(
-    zero: V,
-    block: &[u64],
-    stream: &[u64],
-    shared: u64,
-    tables: &mut Tables,
-) -> u64 {
-    let mut slices = [zero; 64];
-    transpose(block, &mut slices);
-    let tied_lanes = slices[TIED.ilog2() as usize];
-    // Dividing the lists has settled many bits. Without those, fewer tables will do.
-    let shared = shared & block.iter().fold(0, |union, signature| union | signature);
-    let mut uncovered = shared;
-    if V::GATHERS {
-        for (place, bit) in ones(shared).enumerate() {
-            slices[place] = slices[bit as usize];
-        }
-        uncovered = low_bits(shared.count_ones());
-    }
-    // Each field starts at the lowest bit that is still to be covered.
-    let (mut starts, mut count) = ([0; MOST_TABLES], 0);
-    while uncovered != 0 || count < FEWEST_TABLES {
-        let start = uncovered.trailing_zeros() as usize % 64;
-        fill(zero, &mut tables.0[count], &slices[start..][..FIELD]);
-        uncovered &= !(low_bits(FIELD as u32) << start);
-        starts[count] = start;
-        count += 1;
-    }
-    let lookup = Lookup {
-        zero,
-        tied_lanes,
-        shared,
-        starts,
-        tables,
-    };
-    let tied = stream.iter().rev().take_while(|&word| word & TIED != 0);
-    let (untied, tied) = stream.split_at(stream.len() - tied.count());
-    let untied_lanes = block.len() as u64 - tied_lanes.count_ones().words().iter().sum::<u64>();
-    let mut pairs = 0;
-    for (part, doubled) in [(untied, 1), (tied, 0)] {
-        let [clashes, in_tied_lanes] = match count {
-            _ if part.is_empty() => continue,
-            FEWEST_TABLES => lookup.count_clashes::<FEWEST_TABLES>(part),
-            5 => lookup.count_clashes::<5>(part),
-            6 => lookup.count_clashes::<6>(part),
-            7 => lookup.count_clashes::<7>(part),
-            _ => lookup.count_clashes::<MOST_TABLES>(part),
+/// A transposed block, which need not be full.
+pub(super) struct Block<V> {
+    pub zero: V,
+    /// For each bit, the signatures that have it.
+    pub slices: [V; 64],
+    /// The bits on which it can clash.
+    pub shared: u64,
+    length: u64,
+}
+
+impl<V: Vector> Block<V> {
+    /// Apart from [`TIED`], it may have only the bits of `shared` in common with the stream.
+    #[inline(always)]
+    pub fn new(zero: V, signatures: &[u64], shared: u64) -> Self {
+        let mut block = Self {
+            zero,
+            slices: [zero; 64],
+            // Dividing the lists has settled many bits. Without those, fewer tables will do.
+            shared: shared & signatures.iter().fold(0, |union, word| union | word),
+            length: signatures.len() as u64,
         };
-        let length = part.len() as u64;
-        pairs += block.len() as u64 * length - clashes;
-        pairs += doubled * (untied_lanes * length - (clashes - in_tied_lanes));
+        transpose(signatures, &mut block.slices);
+        block
     }
-    pairs
+
+    /// The disjoint pairs with a stream. A pair counts twice unless one of the two is [`TIED`], and
+    /// those of the stream that are must be together at one end.
+    #[inline(always)]
+    pub fn pairs(&self, lookup: impl Lookup<V>, stream: &[u64]) -> u64 {
+        let is_tied = |word: &&u64| *word & TIED != 0;
+        let (untied, tied) = match stream.iter().take_while(is_tied).count() {
+            0 => stream.split_at(stream.len() - stream.iter().rev().take_while(is_tied).count()),
+            first => (&stream[first..], &stream[..first]),
+        };
+        let tied_lanes = self.slices[TIED.ilog2() as usize];
+        let tied_count = tied_lanes.count_ones().words().iter().sum::<u64>();
+        let mut pairs = 0;
+        for (part, doubled) in [(untied, 1), (tied, 0)] {
+            if part.is_empty() {
+                continue;
+            }
+            let tally = Tally {
+                tied_lanes: (tied_count > 0).then_some(tied_lanes),
+                sums: [self.zero; 2],
+            };
+            let [clashes, in_tied_lanes] = tally.count_clashes(&lookup, part);
+            let length = part.len() as u64;
+            pairs += self.length * length - clashes;
+            pairs += doubled * ((self.length - tied_count) * length - (clashes - in_tied_lanes));
+        }
+        pairs
+    }
 }
 
 /// Transposes four 64 x 64 bit matrices side by side. Missing signatures stay zero, and so clash
@@ -137,97 +114,60 @@ fn exchange<V: Vector, const BITS: i32, const APART: usize>(group: &mut [V; 8]) 
     }
 }
 
-/// Fills a table with the union of each subset of its field's slices.
-#[inline(always)]
-fn fill<V: Vector>(zero: V, table: &mut [Row; 1 << FIELD], slices: &[V]) {
-    let low: [V; 8] = unions(zero, &slices[..3]);
-    let high: [V; 16] = unions(zero, &slices[3..]);
-    for (rows, high) in table.as_chunks_mut::<8>().0.iter_mut().zip(&high) {
-        for (row, low) in rows.iter_mut().zip(low) {
-            row.0 = low.or(*high).words();
-        }
-    }
+/// The number of clashes in all lanes, and in the tied ones.
+struct Tally<V> {
+    tied_lanes: Option<V>,
+    sums: [V; 2],
 }
 
-/// The union of each subset of some vectors.
-#[inline(always)]
-fn unions<V: Vector, const SUBSETS: usize>(zero: V, vectors: &[V]) -> [V; SUBSETS] {
-    let mut unions = [zero; SUBSETS];
-    for subset in 1..SUBSETS {
-        unions[subset] =
-            unions[subset & (subset - 1)].or(vectors[subset.trailing_zeros() as usize]);
-    }
-    unions
-}
-
-/// A block's tables, ready for the stream.
-struct Lookup<'a, V> {
-    zero: V,
-    tied_lanes: V,
-    shared: u64,
-    /// The lowest bit of each table's field.
-    starts: [usize; MOST_TABLES],
-    tables: &'a Tables,
-}
-
-impl<V: Vector> Lookup<'_, V> {
-    /// The number of clashes in all lanes, and in the tied ones. Carry-save adders reduce sixteen
-    /// vectors to one before its bits are counted.
+impl<V: Vector> Tally<V> {
+    /// Carry-save adders reduce sixteen vectors to one before its bits are counted.
     #[inline(always)]
-    fn count_clashes<const TABLES: usize>(&self, stream: &[u64]) -> [u64; 2] {
-        let [mut ones, mut twos, mut fours, mut eights] = [self.zero; 4];
-        let mut sums = [self.zero; 2];
+    fn count_clashes(mut self, lookup: &impl Lookup<V>, stream: &[u64]) -> [u64; 2] {
+        let [mut ones, mut twos, mut fours, mut eights] = [self.sums[0]; 4];
         let pairs = stream.as_chunks::<8>().0.as_chunks::<2>().0;
         for pair in pairs {
-            let first = self.add_eight::<TABLES>(&pair[0], [&mut ones, &mut twos, &mut fours]);
-            let second = self.add_eight::<TABLES>(&pair[1], [&mut ones, &mut twos, &mut fours]);
-            sums = self.tally(sums, add(&mut eights, first, second));
+            let first = add_eight(lookup, &pair[0], [&mut ones, &mut twos, &mut fours]);
+            let second = add_eight(lookup, &pair[1], [&mut ones, &mut twos, &mut fours]);
+            self.count(add(&mut eights, first, second));
         }
         for digit in [eights, fours, twos, ones] {
-            sums = self.tally([sums[0].add(sums[0]), sums[1].add(sums[1])], digit);
+            self.sums = [
+                self.sums[0].add(self.sums[0]),
+                self.sums[1].add(self.sums[1]),
+            ];
+            self.count(digit);
         }
         for &signature in &stream[16 * pairs.len()..] {
-            sums = self.tally(sums, self.clashes::<TABLES>(signature));
+            self.count(lookup.clashes(signature));
         }
-        [sums[0].words().iter().sum(), sums[1].words().iter().sum()]
-    }
-
-    /// Adds the clashes of eight signatures to three binary digits, and returns the carries.
-    #[inline(always)]
-    fn add_eight<const TABLES: usize>(
-        &self,
-        group: &[u64; 8],
-        [ones, twos, fours]: [&mut V; 3],
-    ) -> V {
-        let mut carries = [self.zero; 2];
-        for (carry, &[a, b, c, d]) in carries.iter_mut().zip(group.as_chunks().0) {
-            let first = add(ones, self.clashes::<TABLES>(a), self.clashes::<TABLES>(b));
-            let second = add(ones, self.clashes::<TABLES>(c), self.clashes::<TABLES>(d));
-            *carry = add(twos, first, second);
-        }
-        add(fours, carries[0], carries[1])
+        let [all, tied] = self.sums;
+        [all.words().iter().sum(), tied.words().iter().sum()]
     }
 
     #[inline(always)]
-    fn tally(&self, [all, tied]: [V; 2], lanes: V) -> [V; 2] {
-        [
-            all.add(lanes.count_ones()),
-            tied.add(lanes.and(self.tied_lanes).count_ones()),
-        ]
-    }
-
-    /// The signatures of the block that share a bit with this one.
-    #[inline(always)]
-    fn clashes<const TABLES: usize>(&self, signature: u64) -> V {
-        // Scaled first, a field becomes its row's offset in bytes with one shift and one mask.
-        let scaled = self.zero.gather(signature, self.shared) << size_of::<Row>().ilog2();
-        let mut union = self.zero;
-        for (table, start) in self.tables.0.iter().zip(&self.starts[..TABLES]) {
-            let row = (scaled >> start) as usize / size_of::<Row>() % table.len();
-            union = union.or(self.zero.load(&table[row].0));
+    fn count(&mut self, lanes: V) {
+        self.sums[0] = self.sums[0].add(lanes.count_ones());
+        if let Some(tied_lanes) = self.tied_lanes {
+            self.sums[1] = self.sums[1].add(lanes.and(tied_lanes).count_ones());
         }
-        union
     }
+}
+
+/// Adds the clashes of eight signatures to three binary digits, and returns the carries.
+#[inline(always)]
+fn add_eight<V: Vector>(
+    lookup: &impl Lookup<V>,
+    group: &[u64; 8],
+    [ones, twos, fours]: [&mut V; 3],
+) -> V {
+    let mut carries = [*ones; 2];
+    for (carry, &[a, b, c, d]) in carries.iter_mut().zip(group.as_chunks().0) {
+        let first = add(ones, lookup.clashes(a), lookup.clashes(b));
+        let second = add(ones, lookup.clashes(c), lookup.clashes(d));
+        *carry = add(twos, first, second);
+    }
+    add(fours, carries[0], carries[1])
 }
 
 /// Adds two vectors of single bits to a third, and returns the carries.

@@ -6,18 +6,23 @@ use super::half::Half;
 use super::kernels::Kernels;
 use super::memory::Budget;
 use super::pairing::Pairing;
-use super::quadrants::{Quadrants, shared_bits};
+use super::popularity::Popularity;
+use super::quadrants::Quadrants;
+use super::signature::{Filter, shared_bits};
 use super::split::Split;
 use super::{Image, JoinError, Unit};
+
+const TOP: usize = 0;
+const BOTTOM: usize = 1;
 
 /// One thread's memory for the join. Reuse it: it keeps lists that later units need again.
 #[derive(Debug)]
 pub struct Counter {
     n: u8,
     kernels: Kernels,
+    divides: bool,
     quadrants: Quadrants,
-    top: Half,
-    bottom: Half,
+    halves: [Half; 2],
     pairing: Pairing,
     listed: u64,
 }
@@ -36,10 +41,10 @@ impl Counter {
         Self {
             n,
             kernels,
-            quadrants: Quadrants::new(n, budget.cache),
-            top: Half::new(n, false, budget.list),
-            bottom: Half::new(n, true, budget.list),
-            pairing: Pairing::new(shared_bits(n), budget.scratch(), kernels),
+            divides: budget.divides,
+            quadrants: Quadrants::new(n, budget.cache, kernels),
+            halves: [TOP, BOTTOM].map(|side| Half::new(n, side == BOTTOM, budget.list)),
+            pairing: Pairing::new(budget.scratch(), kernels),
             listed: 0,
         }
     }
@@ -62,22 +67,80 @@ impl Counter {
     }
 
     fn count_split(&mut self, split: &Split, cancel: &AtomicBool) -> Option<u64> {
+        let solutions = self.count_part(split, [Filter::default(); 2], cancel)?;
+        Some(u64::from(split.weight) * solutions)
+    }
+
+    /// Pairs the placements of the top and the bottom that pass a filter each.
+    ///
+    /// A list that does not fit is divided on a bit, as pairing would divide it anyway. Cutting it
+    /// anywhere else would make each piece meet all of the other list.
+    fn count_part(
+        &mut self,
+        split: &Split,
+        filters: [Filter; 2],
+        cancel: &AtomicBool,
+    ) -> Option<u64> {
         if cancel.load(Ordering::Relaxed) {
             return None;
         }
-        let mut solutions = 0;
-        self.top.start(split);
-        while self.top.advance(&mut self.quadrants, self.kernels) {
-            self.listed += self.top.piece().len() as u64;
-            self.bottom.start(split);
-            while self.bottom.advance(&mut self.quadrants, self.kernels) {
-                self.listed += self.bottom.piece().len() as u64;
-                solutions += self
-                    .pairing
-                    .count(self.top.piece(), self.bottom.piece(), cancel)?;
+        for side in [TOP, BOTTOM] {
+            self.halves[side].start(split, filters[side]);
+            if !self.advance(side) {
+                return Some(0);
             }
         }
-        Some(u64::from(split.weight) * solutions)
+        let Some((side, bit)) = self.division(filters) else {
+            return self.count_pieces(split, filters, cancel);
+        };
+        let (mut with, mut without) = (filters, filters);
+        with[side].has |= bit;
+        with[1 - side].lacks |= bit;
+        without[side].lacks |= bit;
+        Some(self.count_part(split, with, cancel)? + self.count_part(split, without, cancel)?)
+    }
+
+    /// The longer half and a bit to divide it on, if it does not fit and there is a good one.
+    fn division(&mut self, filters: [Filter; 2]) -> Option<(usize, u64)> {
+        let overflows = self.halves.each_ref().map(Half::overflow);
+        let side = usize::from(overflows[BOTTOM] > overflows[TOP]);
+        overflows[side].filter(|_| self.divides)?;
+        let [here, there] =
+            [side, 1 - side].map(|side| Popularity::of(self.halves[side].piece(), self.kernels));
+        let candidates = self.halves[side].requirable() & !filters[side].has;
+        Some((side, here.best_bit(&there, candidates, 0.0)?))
+    }
+
+    /// Pairs each piece of the top with each of the bottom, from the first two, which are listed.
+    fn count_pieces(
+        &mut self,
+        split: &Split,
+        filters: [Filter; 2],
+        cancel: &AtomicBool,
+    ) -> Option<u64> {
+        let shared = shared_bits(self.n) & !(filters[TOP].lacks | filters[BOTTOM].lacks);
+        let mut solutions = 0;
+        loop {
+            let [top, bottom] = &mut self.halves;
+            solutions += self
+                .pairing
+                .count(top.piece(), bottom.piece(), shared, cancel)?;
+            if self.advance(BOTTOM) {
+                continue;
+            }
+            if !self.advance(TOP) {
+                return Some(solutions);
+            }
+            self.halves[BOTTOM].start(split, filters[BOTTOM]);
+            self.advance(BOTTOM);
+        }
+    }
+
+    fn advance(&mut self, side: usize) -> bool {
+        let half = &mut self.halves[side];
+        let has_more = half.advance(&mut self.quadrants, self.kernels);
+        self.listed += half.piece().len() as u64;
+        has_more
     }
 }
 
@@ -176,9 +239,15 @@ mod tests {
         fn a_long_split_matches_brute_force_on_every_path(n in 16..=17u8, choice: u64) {
             let split = unit(n, choice).splits().last().unwrap();
             let expected = Some(brute_force(n, &split, &mut Vec::new()));
-            let budgets = [Budget::new(n, DEFAULT_MEMORY).unwrap(), Budget { list: 100, cache: 200 }];
+            let budgets = [
+                Budget::new(n, DEFAULT_MEMORY).unwrap(),
+                Budget { list: 100, cache: 200, divides: false },
+                Budget { list: 10, cache: 50_000, divides: true },
+                Budget { list: 300, cache: 2000, divides: true },
+            ];
+            let mut images = Image::ALL.into_iter().cycle().skip(choice as usize % 4);
             for kernels in Kernels::all() {
-                for (budget, image) in budgets.into_iter().cycle().zip(Image::ALL) {
+                for (budget, image) in budgets.into_iter().zip(images.by_ref()) {
                     prop_assert_eq!(count(n, budget, kernels, &split.image(n, image)), expected);
                 }
             }

@@ -1,8 +1,12 @@
 //! Lists the placements of a half board, itself a join of two quadrants.
 
 use super::kernels::{Kernels, LANES};
-use super::quadrants::{Quadrants, Reflection, middle_signature, signature};
+use super::quadrants::Quadrants;
+use super::signature::{EXCLUSIVE, Filter, Reflection, middle_signature, signature};
 use super::split::{Columns, Split, TIED, all_lines, class};
+
+/// The fractional part of the golden ratio, whose multiples are spread evenly.
+const GOLDEN_RATIO: u32 = 0x9e37_79b9;
 
 /// One way to share out a half's rows between its quadrants.
 #[derive(Clone, Copy, Debug)]
@@ -18,11 +22,13 @@ struct Share {
 pub(super) struct Half {
     n: u8,
     is_bottom: bool,
-    /// All sets of lines, by size.
+    /// All sets of lines, by size. They are scattered, so that a first piece is a fair sample.
     sets: Vec<Vec<u32>>,
     columns: Columns,
-    /// The diagonals of the middle row's queen.
+    /// What the signatures must lack, which includes the diagonals of the middle row's queen.
     blocked: u64,
+    /// What those of the left and the right quadrant must have, before they are reflected.
+    required: [u64; 2],
     /// Tied shares come last.
     shares: Vec<Share>,
     next_share: usize,
@@ -40,12 +46,16 @@ impl Half {
         for lines in 0..=all_lines(n) {
             sets[lines.count_ones() as usize].push(lines);
         }
+        for sets in &mut sets {
+            sets.sort_by_key(|lines| lines.wrapping_mul(GOLDEN_RATIO));
+        }
         Self {
             n,
             is_bottom,
             sets,
             columns: Columns::default(),
             blocked: 0,
+            required: [0; 2],
             shares: Vec::new(),
             next_share: 0,
             quadrants: Default::default(),
@@ -55,17 +65,25 @@ impl Half {
         }
     }
 
-    /// Prepares to list this half of a split from the beginning.
-    pub fn start(&mut self, split: &Split) {
+    /// The bits that a filter may require: each can come from one of the quadrants only.
+    pub fn requirable(&self) -> u64 {
+        let of = |is_right| Reflection::new(self.is_bottom, is_right).apply(EXCLUSIVE);
+        of(false) | of(true)
+    }
+
+    /// Prepares to list the placements of this half of a split that pass a filter.
+    pub fn start(&mut self, split: &Split, filter: Filter) {
         let (n, all) = (self.n, all_lines(self.n));
         self.columns = if self.is_bottom {
             split.bottom
         } else {
             split.top
         };
-        self.blocked = split
-            .middle_queen
-            .map_or(0, |column| middle_signature(n, column));
+        let middle = split.middle_queen.map(|column| middle_signature(n, column));
+        self.blocked = filter.lacks | middle.unwrap_or(0);
+        self.required = [false, true].map(|is_right| {
+            Reflection::new(self.is_bottom, is_right).apply(filter.has) & EXCLUSIVE
+        });
         self.shares.clear();
         self.next_share = 0;
         self.lengths = [0; 2];
@@ -87,6 +105,9 @@ impl Half {
             let centre = u32::from(n / 2);
             for row in centre.abs_diff(column.into())..centre {
                 let fixed = Reflection::new(self.is_bottom, false).apply(signature(n, row, centre));
+                if fixed & filter.lacks != 0 {
+                    continue;
+                }
                 let others = sets.clone().filter(|rows| rows >> row & 1 == 0);
                 self.shares
                     .extend(others.map(|rows| share(rows, all ^ 1 << row, fixed)));
@@ -105,6 +126,10 @@ impl Half {
                     break;
                 };
                 self.next_share += 1;
+                if let Some(later) = self.shares.get(self.next_share + 2) {
+                    quadrants.prefetch(self.columns.left, later.left_rows);
+                    quadrants.prefetch(self.columns.right, later.right_rows);
+                }
                 self.load(share, quadrants, kernels);
                 continue;
             }
@@ -128,6 +153,11 @@ impl Half {
         self.filled > 0
     }
 
+    /// About how many pieces there are, judged by the first; `None` if that is the only one.
+    pub fn overflow(&self) -> Option<f32> {
+        (self.lengths[0] > 0).then(|| self.shares.len() as f32 / self.next_share as f32)
+    }
+
     /// The signatures of the current piece, the tied ones last.
     pub fn piece(&mut self) -> &mut [u64] {
         &mut self.signatures[..self.filled]
@@ -147,12 +177,12 @@ impl Half {
             if list.len() < placements.len() + LANES {
                 list.resize(placements.len() + LANES, 0);
             }
-            self.lengths[slot] = kernels.select(
-                placements,
-                self.blocked | share.fixed,
-                Reflection::new(self.is_bottom, is_right),
-                list,
-            );
+            let reflection = Reflection::new(self.is_bottom, is_right);
+            let filter = Filter {
+                has: self.required[usize::from(is_right)],
+                lacks: reflection.apply(self.blocked | share.fixed),
+            };
+            self.lengths[slot] = kernels.select(placements, filter, reflection, list);
             if self.lengths[slot] == 0 {
                 self.lengths = [0; 2];
                 return;

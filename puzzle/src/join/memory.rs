@@ -16,7 +16,7 @@ const FIXED_WORDS: usize = 1 << 16;
 
 /// The most bytes that one thread uses under `limit`, or an error if that is too little.
 ///
-/// A limit below what the board could use costs time: long lists are then paired in pieces.
+/// A limit below what the board could use costs time: long lists are then made in parts.
 pub fn memory_needed(n: u8, limit: usize) -> Result<usize, JoinError> {
     Budget::new(n, limit).map(|budget| budget.words(n) * size_of::<u64>())
 }
@@ -28,6 +28,9 @@ pub(super) struct Budget {
     pub list: usize,
     /// For placements of quadrants that may be needed again.
     pub cache: usize,
+    /// Whether to divide lists that do not fit. Each part is made from all of the quadrants, which
+    /// very small parts do not repay.
+    pub divides: bool,
 }
 
 impl Budget {
@@ -36,6 +39,7 @@ impl Budget {
         let least = Self {
             list: longest_quadrant(n),
             cache: longest_quadrant(n),
+            divides: false,
         };
         let Some(spare) = (limit / size_of::<u64>()).checked_sub(least.words(n)) else {
             return Err(JoinError::Memory {
@@ -47,11 +51,12 @@ impl Budget {
         let half = usize::from(n / 2);
         let useful_cache = 1 << (3 * half).saturating_sub(6).min(24);
         let useful_list = 1 << (5 * half / 2).saturating_sub(6);
-        let cache = (spare / 8).min(useful_cache);
+        let cache = (spare / 3).min(useful_cache);
         let list = ((spare - cache) / WORDS_PER_SIGNATURE).min(useful_list);
         Ok(Self {
             list: least.list + list,
             cache: least.cache + cache,
+            divides: list >= 2 * least.list,
         })
     }
 

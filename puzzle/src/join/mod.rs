@@ -27,8 +27,11 @@ mod half;
 mod kernels;
 mod memory;
 mod pairing;
+mod popularity;
 mod quadrants;
+mod signature;
 mod split;
+mod tables;
 mod units;
 
 pub use counter::Counter;

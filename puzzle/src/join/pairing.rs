@@ -7,37 +7,33 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::block::{BLOCK, Tables};
-use super::kernels::{Kernels, Popularity};
+use super::block::BLOCK;
+use super::kernels::Kernels;
+use super::popularity::Popularity;
+use super::tables::Tables;
 
 /// With fewer signatures, a block wastes more lanes than its shorter stream makes up for.
-const LEAST_BLOCK: usize = 150;
+const LEAST_BLOCK: usize = 200;
 
 /// A shorter stream costs less than dividing the pool for it.
-const LEAST_STREAM: usize = 500;
-
-/// The number of signatures from which to judge which bits are popular.
-const SAMPLE: usize = 32;
+const LEAST_STREAM: usize = 1000;
 
 /// Dividing the stream thins the pool, which leaves a smaller one with half-empty blocks.
-const LEAST_POOL: usize = 6 * BLOCK;
+const LEAST_POOL: usize = 8 * BLOCK;
 
 /// Working memory for pairing.
 #[derive(Debug)]
 pub(super) struct Pairing {
     kernels: Kernels,
-    shared: u64,
     tables: Box<Tables>,
     scratch: Vec<u64>,
 }
 
 impl Pairing {
-    /// Only the bits of `shared` may be set in both lists. The more `scratch` words
-    /// there are, the further the lists can be divided.
-    pub fn new(shared: u64, scratch: usize, kernels: Kernels) -> Self {
+    /// The more `scratch` words there are, the further the lists can be divided.
+    pub fn new(scratch: usize, kernels: Kernels) -> Self {
         Self {
             kernels,
-            shared,
             tables: Tables::new(),
             scratch: vec![0; scratch],
         }
@@ -46,8 +42,14 @@ impl Pairing {
     /// The pairs, one from each list, with no bit in common. The second list is destroyed.
     ///
     /// A pair counts twice unless one of the two is [tied](super::split::TIED). Those must come
-    /// last in each list.
-    pub fn count(&mut self, first: &[u64], second: &mut [u64], cancel: &AtomicBool) -> Option<u64> {
+    /// last in each list. Otherwise only the bits of `shared` may be set in both lists.
+    pub fn count(
+        &mut self,
+        first: &[u64],
+        second: &mut [u64],
+        shared: u64,
+        cancel: &AtomicBool,
+    ) -> Option<u64> {
         if self.scratch.len() < first.len() {
             self.scratch.resize(first.len(), 0);
         }
@@ -64,13 +66,14 @@ impl Pairing {
             cancel,
             pairs: 0,
         };
-        search.finish(pool, stream, self.shared, scratch)?;
+        search.finish(pool, stream, shared, scratch)?;
         Some(search.pairs)
     }
 }
 
 /// One count in progress. Each method takes the bits that its two lists may still have in
-/// common, and gives `None` if cancelled. A stream stays in order, so its tied signatures stay last.
+/// common, and gives `None` if cancelled. A stream is only ever thinned or reversed, so its tied
+/// signatures stay at one end.
 struct Search<'a> {
     kernels: Kernels,
     tables: &'a mut Tables,
@@ -87,12 +90,14 @@ impl Search<'_> {
         mut shared: u64,
         scratch: &mut [u64],
     ) -> Option<()> {
+        let mut in_pool = None;
         while is_lopsided(pool, stream) && has_room(pool, stream, scratch) {
-            let Some(bit) = best_bit(&self.popularity(pool), &self.popularity(stream)) else {
+            let in_pool = in_pool.get_or_insert_with(|| self.popularity(pool));
+            let Some(bit) = self.popularity(stream).best_bit(in_pool, shared, 0.0) else {
                 break;
             };
             let moved = self.kernels.move_overlapping(stream, bit, scratch);
-            let (group, scratch) = scratch.split_at_mut(moved);
+            let (scratch, group) = scratch.split_at_mut(scratch.len() - moved);
             let kept = self.kernels.keep_disjoint(pool, bit, scratch);
             let (partners, scratch) = scratch.split_at_mut(kept);
             shared &= !bit;
@@ -117,18 +122,20 @@ impl Search<'_> {
         if stream.len() >= LEAST_STREAM && length > BLOCK {
             let in_stream = self.popularity(stream);
             while length > BLOCK && has_room(&pool[..length], stream, scratch) {
-                let Some(bit) = best_bit(&self.popularity(&pool[..length]), &in_stream) else {
-                    break;
-                };
                 if length < pool.len() && is_lopsided(&pool[..length], stream) {
                     self.finish(&mut pool[..length], stream, shared, scratch)?;
                     return Some(0);
                 }
+                let least = LEAST_BLOCK as f32 / length as f32;
+                let in_pool = self.popularity(&pool[..length]);
+                let Some(bit) = in_pool.best_bit(&in_stream, shared, least) else {
+                    break;
+                };
                 let moved = self
                     .kernels
                     .move_overlapping(&mut pool[..length], bit, scratch);
                 length -= moved;
-                let (group, scratch) = scratch.split_at_mut(moved);
+                let (scratch, group) = scratch.split_at_mut(scratch.len() - moved);
                 let mut rest = moved;
                 if moved >= LEAST_BLOCK {
                     let kept = self.kernels.keep_disjoint(stream, bit, scratch);
@@ -165,8 +172,7 @@ impl Search<'_> {
     }
 
     fn popularity(&self, list: &[u64]) -> Popularity {
-        self.kernels
-            .popularity(list, list.len().div_ceil(SAMPLE).max(1))
+        Popularity::of(list, self.kernels)
     }
 }
 
@@ -177,16 +183,6 @@ fn is_lopsided(pool: &[u64], stream: &[u64]) -> bool {
 
 fn has_room(pool: &[u64], stream: &[u64], scratch: &[u64]) -> bool {
     pool.len() + stream.len() <= scratch.len()
-}
-
-/// The bit that rules out the most pairs, if any does.
-fn best_bit(in_pool: &Popularity, in_stream: &Popularity) -> Option<u64> {
-    let scores = in_pool.iter().zip(in_stream).zip(0..);
-    let best = scores
-        .map(|((&pool, &stream), place)| (u32::from(pool) * u32::from(stream)) << 8 | place)
-        .max();
-    best.filter(|best| best >> 8 > 0)
-        .map(|best| 1 << (best & 0xff))
 }
 
 #[cfg(test)]
@@ -234,8 +230,8 @@ mod tests {
             });
             let expected = Some(test_each_pair(&first, &second));
             for kernels in Kernels::all() {
-                let mut pairing = Pairing::new(shared, spare, kernels);
-                let count = pairing.count(&first, &mut second.clone(), &AtomicBool::new(false));
+                let mut pairing = Pairing::new(spare, kernels);
+                let count = pairing.count(&first, &mut second.clone(), shared, &AtomicBool::new(false));
                 prop_assert_eq!(count, expected);
             }
         }

@@ -49,9 +49,10 @@ fn images_and_memory_limits_do_not_change_a_count() {
     for (n, index) in [(21, 9000), (22, 5000), (23, 200_000)] {
         let expected = count(n, index, Image::Original, DEFAULT_MEMORY);
         assert!(expected > 0);
-        for (image, memory) in Image::ALL
-            .into_iter()
-            .zip([least_memory(n), 8 << 20].repeat(2))
+        for (image, memory) in
+            Image::ALL
+                .into_iter()
+                .zip([least_memory(n), 3 << 20, 5 << 20, 8 << 20])
         {
             assert_eq!(
                 count(n, index, image, memory),

@@ -6,22 +6,28 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{LANES, PADDING, Popularity, Tables, Vector, block, portable};
-use crate::join::block::Row;
-use crate::join::quadrants::Reflection;
+use super::{LANES, PADDING, Vector, gathering, portable};
+use crate::join::block::Block;
+use crate::join::signature::{Filter, LENT, Reflection};
+use crate::join::tables::{Row, Tables, pair_in_place};
 use crate::processor::ones_per_byte;
 
 /// The vectors in a batch.
 const BATCH: usize = 4;
 
-/// For each mask of lanes, the permutation that brings those lanes to the front.
+/// For each mask of lanes, the permutation that brings those lanes to the front, and the others to
+/// the back in reverse order.
 static PACK: [Row; 1 << LANES] = {
     let mut table = [Row([0; LANES]); 1 << LANES];
     let mut cell = 0;
     while cell < LANES << LANES {
-        let (mask, lane) = (cell / LANES, (cell % LANES) as u64);
-        let before = (mask & ((1 << lane) - 1)).count_ones();
-        table[mask].0[before as usize] = (2 * lane + 1) << 32 | (2 * lane);
+        let (mask, lane) = (cell / LANES, cell % LANES);
+        let before = (mask & ((1 << lane) - 1)).count_ones() as usize;
+        let place = match mask >> lane & 1 {
+            1 => before,
+            _ => LANES - 1 - (lane - before),
+        };
+        table[mask].0[place] = ((2 * lane + 1) << 32 | (2 * lane)) as u64;
         cell += 1;
     }
     table
@@ -129,16 +135,20 @@ unsafe fn combine_batches<const SIZE: usize>(
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-pub fn select(list: &[u64], mask: u64, reflection: Reflection, out: &mut [u64]) -> usize {
+pub fn select(list: &[u64], filter: Filter, reflection: Reflection, out: &mut [u64]) -> usize {
     assert!(list.len().is_multiple_of(LANES) && out.len() >= list.len());
-    let probe = _mm256_set1_epi64x((reflection.apply(mask) | PADDING) as i64);
+    let probe = _mm256_set1_epi64x((filter.has | filter.lacks | PADDING) as i64);
+    let required = _mm256_set1_epi64x(filter.has as i64);
     let reflect = |words: &[u64; LANES]| {
-        let vector = load(words);
+        let vector = _mm256_andnot_si256(_mm256_set1_epi64x(LENT as i64), load(words));
         let reflected = exchange::<2>(
             exchange::<1>(vector, reflection.headings),
             reflection.places,
         );
-        pack(reflected, disjoint(probe, vector))
+        pack(
+            reflected,
+            disjoint(probe, _mm256_xor_si256(vector, required)),
+        )
     };
     let (pairs, rest) = list.as_chunks().0.as_chunks();
     let mut kept = 0;
@@ -156,54 +166,79 @@ pub fn select(list: &[u64], mask: u64, reflection: Reflection, out: &mut [u64]) 
     kept
 }
 
-#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-pub fn keep_disjoint(list: &[u64], mask: u64, out: &mut [u64]) -> usize {
-    assert!(out.len() >= list.len());
-    let probe = _mm256_set1_epi64x(mask as i64);
-    let (batches, rest) = list.as_chunks::<{ BATCH * LANES }>();
-    let mut kept = 0;
-    for batch in batches {
-        let mut packed = [(probe, 0); BATCH];
-        for (packed, words) in packed.iter_mut().zip(batch.as_chunks().0) {
-            *packed = pack(load(words), disjoint(probe, load(words)));
-        }
-        for packed in packed {
-            // SAFETY: no more have been kept than read, and `out` is as long as the list.
-            kept += unsafe { write(out, kept, packed) };
-        }
+/// Each vector of a batch, with the mask of its lanes that lack a bit.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn test_bit(batch: &[u64; BATCH * LANES], bit: u64) -> [(__m256i, usize); BATCH] {
+    let probe = _mm256_set1_epi64x(bit as i64);
+    let mut tested = [(probe, 0); BATCH];
+    for (tested, words) in tested.iter_mut().zip(batch.as_chunks().0) {
+        *tested = (load(words), disjoint(probe, load(words)));
     }
-    kept + portable::keep_disjoint(rest, mask, &mut out[kept..])
+    tested
 }
 
+/// Writes the signatures of whole batches that lack a bit from `lacking` upwards, and if `BOTH`,
+/// the others from `having` downwards. Returns how many lack it.
+///
+/// # Safety
+///
+/// The list and each output must be so many batches long. `lacking` may be the list itself.
+#[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-pub fn move_overlapping(list: &mut [u64], mask: u64, out: &mut [u64]) -> usize {
-    assert!(out.len() >= list.len());
-    let probe = _mm256_set1_epi64x(mask as i64);
-    let whole = list.len() / (BATCH * LANES);
-    let (mut kept, mut moved) = (0, 0);
-    for place in 0..whole {
-        let batch = &list.as_chunks::<{ BATCH * LANES }>().0[place];
-        let mut packed = [[(probe, 0); 2]; BATCH];
-        for (packed, words) in packed.iter_mut().zip(batch.as_chunks().0) {
-            let staying = disjoint(probe, load(words));
-            *packed = [
-                pack(load(words), staying),
-                pack(load(words), staying ^ 0b1111),
-            ];
-        }
-        for [staying, moving] in packed {
-            // SAFETY: neither count exceeds the number read, and `out` is as long as the list.
-            unsafe {
-                kept += write(list, kept, staying);
-                moved += write(out, moved, moving);
+unsafe fn sift<const BOTH: bool>(
+    list: *const u64,
+    batches: usize,
+    bit: u64,
+    [lacking, mut having]: [*mut u64; 2],
+) -> usize {
+    let Some(last) = batches.checked_sub(1) else {
+        return 0;
+    };
+    let (list, mut kept) = (list.cast::<[u64; BATCH * LANES]>(), 0);
+    // SAFETY: no more are written to either output than have been read.
+    unsafe {
+        let mut tested = test_bit(&*list, bit);
+        for place in 1..batches + 1 {
+            let mut packed = tested;
+            for (vector, lanes) in &mut packed {
+                (*vector, *lanes) = pack(*vector, *lanes);
+            }
+            tested = test_bit(&*list.add(place.min(last)), bit);
+            for (vector, count) in packed {
+                _mm256_storeu_si256(lacking.add(kept).cast(), vector);
+                if BOTH {
+                    having = having.sub(LANES);
+                    _mm256_storeu_si256(having.add(kept).cast(), vector);
+                }
+                kept += count;
             }
         }
     }
-    portable::move_overlapping_from(whole * BATCH * LANES, moved, list, mask, out)
+    kept
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-pub fn popularity(list: &[u64], step: usize) -> Popularity {
+pub fn keep_disjoint(list: &[u64], bit: u64, out: &mut [u64]) -> usize {
+    assert!(out.len() >= list.len());
+    let (batches, rest) = list.as_chunks::<{ BATCH * LANES }>();
+    // SAFETY: `out` is as long as the list.
+    let kept = unsafe { sift::<false>(list.as_ptr(), batches.len(), bit, [out.as_mut_ptr(); 2]) };
+    kept + portable::keep_disjoint(rest, bit, &mut out[kept..])
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+pub fn move_overlapping(list: &mut [u64], bit: u64, out: &mut [u64]) -> usize {
+    assert!(out.len() >= list.len());
+    let (batches, start) = (list.len() / (BATCH * LANES), list.as_mut_ptr());
+    // SAFETY: `out` is as long as the list.
+    let kept = unsafe { sift::<true>(start, batches, bit, [start, out.as_mut_ptr_range().end]) };
+    let read = batches * BATCH * LANES;
+    portable::move_overlapping_from(read, read - kept, list, bit, out)
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+pub fn count_bits(list: &[u64], step: usize) -> [u8; 32] {
     const BYTES: u64 = 0x0101_0101_0101_0101;
     let spread = load(&[0, BYTES, 2 * BYTES, 3 * BYTES]);
     let bits = load(&[0x8040_2010_0804_0201; LANES]);
@@ -221,13 +256,8 @@ pub fn popularity(list: &[u64], step: usize) -> Popularity {
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub fn pair_block(block: &[u64], stream: &[u64], shared: u64, tables: &mut Tables) -> u64 {
-    block::pair_block(
-        Register::<false>(_mm256_setzero_si256()),
-        block,
-        stream,
-        shared,
-        tables,
-    )
+    let block = Block::new(Register(_mm256_setzero_si256()), block, shared);
+    pair_in_place(&block, stream, tables)
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
@@ -237,31 +267,17 @@ pub fn pair_block_gathering(
     shared: u64,
     tables: &mut Tables,
 ) -> u64 {
-    block::pair_block(
-        Register::<true>(_mm256_setzero_si256()),
-        block,
-        stream,
-        shared,
-        tables,
-    )
+    let transposed = Block::new(Register(_mm256_setzero_si256()), block, shared);
+    // SAFETY: this function has the features.
+    unsafe { gathering::pair(&transposed, stream, tables) }
+        .unwrap_or_else(|| pair_block(block, stream, shared, tables))
 }
 
 #[derive(Clone, Copy)]
-struct Register<const GATHERS: bool>(__m256i);
+struct Register(__m256i);
 
 // SAFETY, for every method: the first register is made just above, with the features enabled.
-impl<const GATHERS: bool> Vector for Register<GATHERS> {
-    const GATHERS: bool = GATHERS;
-
-    #[inline(always)]
-    fn gather(self, word: u64, mask: u64) -> u64 {
-        if GATHERS {
-            unsafe { _pext_u64(word, mask) }
-        } else {
-            word
-        }
-    }
-
+impl Vector for Register {
     #[inline(always)]
     fn load(self, words: &[u64; LANES]) -> Self {
         Self(unsafe { load(words) })

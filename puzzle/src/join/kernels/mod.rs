@@ -2,10 +2,12 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod gathering;
 mod portable;
 
-use super::block::{self, Tables};
-use super::quadrants::Reflection;
+use super::signature::{Filter, Reflection};
+use super::tables::Tables;
 
 /// The number of signatures in a vector.
 pub(super) const LANES: usize = 4;
@@ -13,20 +15,9 @@ pub(super) const LANES: usize = 4;
 /// Fills out the last vector of a quadrant's list. No signature has this bit.
 pub(super) const PADDING: u64 = 1 << 63;
 
-/// How often each of the lowest 32 bits is set in a sample.
-pub(super) type Popularity = [u8; 32];
-
 /// Four 64-bit words. A vector is only ever made from another, so holding one proves that the
 /// processor has its instructions.
 pub(super) trait Vector: Copy {
-    /// Whether [`Vector::gather`] does anything.
-    const GATHERS: bool = false;
-
-    /// Packs the bits of `word` that `mask` selects at its low end, where that is quick.
-    fn gather(self, word: u64, _mask: u64) -> u64 {
-        word
-    }
-
     fn load(self, words: &[u64; LANES]) -> Self;
     fn words(self) -> [u64; LANES];
     fn and(self, other: Self) -> Self;
@@ -37,6 +28,18 @@ pub(super) trait Vector: Copy {
     fn shift_right<const BITS: i32>(self) -> Self;
     /// The number of set bits in each word.
     fn count_ones(self) -> Self;
+}
+
+/// Asks for the first two cache lines of a list.
+#[inline(always)]
+pub(super) fn prefetch(list: &[u64]) {
+    #[cfg(target_arch = "x86_64")]
+    for start in [0, 8] {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every such processor has the instruction, which reads nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(list.as_ptr().wrapping_add(start).cast()) };
+    }
+    let _ = list;
 }
 
 /// The instructions to use.
@@ -89,32 +92,42 @@ impl Kernels {
         dispatch!(self, combine(short, long, fixed, out))
     }
 
-    /// Like [`Kernels::keep_disjoint`], for a quadrant's padded list. It reflects the signatures
-    /// first, and adds a vector of padding, for which `out` must have room too.
-    pub fn select(self, list: &[u64], mask: u64, reflection: Reflection, out: &mut [u64]) -> usize {
-        dispatch!(self, select(list, mask, reflection, out))
+    /// Copies the signatures of a quadrant's padded list that pass `filter`, reflected and without
+    /// their lent bits, and returns how many there are.
+    ///
+    /// It adds a vector of padding, for which `out` must have room too.
+    pub fn select(
+        self,
+        list: &[u64],
+        filter: Filter,
+        reflection: Reflection,
+        out: &mut [u64],
+    ) -> usize {
+        dispatch!(self, select(list, filter, reflection, out))
     }
 
-    /// Copies the signatures that avoid `mask`, and returns how many there are.
+    /// Copies the signatures that lack `bit`, and returns how many there are.
     ///
     /// `out` must be at least as long as `list`.
-    pub fn keep_disjoint(self, list: &[u64], mask: u64, out: &mut [u64]) -> usize {
-        dispatch!(self, keep_disjoint(list, mask, out))
+    pub fn keep_disjoint(self, list: &[u64], bit: u64, out: &mut [u64]) -> usize {
+        dispatch!(self, keep_disjoint(list, bit, out))
     }
 
-    /// Moves the signatures that meet `mask` to `out`, closes the gaps, and returns how many moved.
+    /// Moves the signatures that have `bit` to the end of `out` in reverse order, closes the gaps,
+    /// and returns how many moved.
     ///
     /// `out` must be at least as long as `list`.
-    pub fn move_overlapping(self, list: &mut [u64], mask: u64, out: &mut [u64]) -> usize {
-        dispatch!(self, move_overlapping(list, mask, out))
+    pub fn move_overlapping(self, list: &mut [u64], bit: u64, out: &mut [u64]) -> usize {
+        dispatch!(self, move_overlapping(list, bit, out))
     }
 
-    /// Counts the bits of every `step`th signature, of which there must be fewer than 256.
-    pub fn popularity(self, list: &[u64], step: usize) -> Popularity {
-        dispatch!(self, popularity(list, step))
+    /// How often each of the lowest 32 bits is set in every `step`th signature, of which there must
+    /// be fewer than 256.
+    pub fn count_bits(self, list: &[u64], step: usize) -> [u8; 32] {
+        dispatch!(self, count_bits(list, step))
     }
 
-    /// See [`block::pair_block`].
+    /// See [`Block::pairs`](super::block::Block::pairs).
     pub fn pair_block(
         self,
         block: &[u64],

@@ -1,7 +1,9 @@
 //! The kernels for any processor. They write first and count afterwards, to avoid branches.
 
-use super::{LANES, PADDING, Popularity, Tables, Vector, block};
-use crate::join::quadrants::Reflection;
+use super::{LANES, PADDING, Vector};
+use crate::join::block::Block;
+use crate::join::signature::{Filter, LENT, Reflection};
+use crate::join::tables::{Tables, pair_in_place};
 
 pub fn combine(short: &[u64], long: &[u64], fixed: u64, out: &mut [u64]) -> usize {
     let mut written = 0;
@@ -14,8 +16,12 @@ pub fn combine(short: &[u64], long: &[u64], fixed: u64, out: &mut [u64]) -> usiz
     written
 }
 
-pub fn select(list: &[u64], mask: u64, reflection: Reflection, out: &mut [u64]) -> usize {
-    let kept = keep_disjoint(list, reflection.apply(mask) | PADDING, out);
+pub fn select(list: &[u64], filter: Filter, reflection: Reflection, out: &mut [u64]) -> usize {
+    let (probe, mut kept) = (filter.has | filter.lacks | PADDING, 0);
+    for &signature in list {
+        out[kept] = signature & !LENT;
+        kept += usize::from(out[kept] & probe == filter.has);
+    }
     for signature in &mut out[..kept] {
         *signature = reflection.apply(*signature);
     }
@@ -23,17 +29,17 @@ pub fn select(list: &[u64], mask: u64, reflection: Reflection, out: &mut [u64]) 
     kept
 }
 
-pub fn keep_disjoint(list: &[u64], mask: u64, out: &mut [u64]) -> usize {
+pub fn keep_disjoint(list: &[u64], bit: u64, out: &mut [u64]) -> usize {
     let mut kept = 0;
     for &signature in list {
         out[kept] = signature;
-        kept += usize::from(signature & mask == 0);
+        kept += usize::from(signature & bit == 0);
     }
     kept
 }
 
-pub fn move_overlapping(list: &mut [u64], mask: u64, out: &mut [u64]) -> usize {
-    move_overlapping_from(0, 0, list, mask, out)
+pub fn move_overlapping(list: &mut [u64], bit: u64, out: &mut [u64]) -> usize {
+    move_overlapping_from(0, 0, list, bit, out)
 }
 
 /// Carries on from `start`, with so many signatures moved already.
@@ -42,19 +48,19 @@ pub fn move_overlapping_from(
     start: usize,
     mut moved: usize,
     list: &mut [u64],
-    mask: u64,
+    bit: u64,
     out: &mut [u64],
 ) -> usize {
     for place in start..list.len() {
         let signature = list[place];
         list[place - moved] = signature;
-        out[moved] = signature;
-        moved += usize::from(signature & mask != 0);
+        out[out.len() - 1 - moved] = signature;
+        moved += usize::from(signature & bit != 0);
     }
     moved
 }
 
-pub fn popularity(list: &[u64], step: usize) -> Popularity {
+pub fn count_bits(list: &[u64], step: usize) -> [u8; 32] {
     // Each byte of a sum counts one bit.
     let mut sums = [0u32; 8];
     for &signature in list.iter().step_by(step) {
@@ -66,7 +72,11 @@ pub fn popularity(list: &[u64], step: usize) -> Popularity {
 }
 
 pub fn pair_block(block: &[u64], stream: &[u64], shared: u64, tables: &mut Tables) -> u64 {
-    block::pair_block(Words([0; LANES]), block, stream, shared, tables)
+    pair_in_place(
+        &Block::new(Words([0; LANES]), block, shared),
+        stream,
+        tables,
+    )
 }
 
 #[derive(Clone, Copy)]
