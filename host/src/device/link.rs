@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use queens_protocol::{Masks, UnitResult};
+use queens_protocol::UnitResult;
 use queens_puzzle::Position;
 
 use super::known_answers::{KnownAnswer, suite};
 use super::session::{Moment, Request, Session};
-use super::{Answer, Event, Fault};
+use super::{Answer, Event, Fault, masks};
 
 const JOBS_BETWEEN_TESTS: u64 = 64;
 /// Tests on idle engines are given up when none is answered for this long, on both clocks.
@@ -146,13 +146,7 @@ impl Link {
     }
 
     fn submit(&mut self, ticket: Ticket, position: &Position, engine: Option<u8>) {
-        let masks = Masks {
-            rows: position.rows(),
-            columns: position.columns(),
-            sums: position.sums(),
-            differences: position.differences(),
-        };
-        let masks = masks.centred(position.side(), self.session.identity().side);
+        let masks = masks(position, self.session.identity().side);
         self.session.submit(Request {
             ticket,
             masks: masks.expect("the position fits the engines"),

@@ -22,7 +22,7 @@ pub use fault::Fault;
 pub use gateware::{Gateware, LinkSettings};
 pub use serial::{Address, BAUD_RATES, SerialConnector, listen};
 pub use simulated::{SimulatedConnector, SimulatorChoice};
-pub use work::Work;
+pub use work::{Work, masks};
 
 use queens_protocol::Identity;
 

@@ -1,5 +1,6 @@
 //! What a device is asked to count.
 
+use queens_protocol::Masks;
 use queens_puzzle::{Position, Symmetry, join};
 
 use crate::plan::Unit;
@@ -24,6 +25,17 @@ impl Work {
             Self::Join(unit, _) => Self::Join(unit, other(&join::Image::ALL, choice)),
         }
     }
+}
+
+/// A position as an engine of this side takes it, if it fits.
+pub fn masks(position: &Position, engine_side: u8) -> Option<Masks> {
+    let masks = Masks {
+        rows: position.rows(),
+        columns: position.columns(),
+        sums: position.sums(),
+        differences: position.differences(),
+    };
+    masks.centred(position.side(), engine_side)
 }
 
 impl From<Position> for Work {

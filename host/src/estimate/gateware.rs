@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use queens_protocol::Masks;
 use queens_protocol::layout::{CRC_BYTES, RESULT_BYTES, unit_bytes};
 use queens_puzzle::estimate::Interval;
 use queens_puzzle::{Position, coronal};
@@ -12,7 +11,7 @@ use queens_puzzle::{Position, coronal};
 use super::{Cost, Sampler};
 use crate::board::comparison::Known;
 use crate::board::{Board, Pll, side_for};
-use crate::device::{Profile, Work, is_simulated};
+use crate::device::{Profile, Work, is_simulated, masks};
 use crate::failure::bad_input;
 use crate::farm::{Counted, Demand, Farm, Roster};
 use crate::toolchain::manifest::Manifest;
@@ -145,15 +144,7 @@ impl Sampler {
         }
         self.probe(units, |probe| {
             let position = probe.position;
-            let masks = Masks {
-                rows: position.rows(),
-                columns: position.columns(),
-                sums: position.sums(),
-                differences: position.differences(),
-            };
-            let masks = masks
-                .centred(position.side(), array.side)
-                .expect("the side fits");
+            let masks = masks(&position, array.side).expect("the side fits");
             let search = queens_sim::model::search(array.side, masks);
             // The pipeline fills and drains once for a unit, not for each part of it.
             match position == probe.unit.position() {

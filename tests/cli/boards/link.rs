@@ -1,10 +1,10 @@
 //! A model of the link, held to the simulated array, tells how busy it keeps a large board.
 
 use queens::board::Board;
+use queens::device::masks;
 use queens::farm::rings;
 use queens::ledger::published_total;
 use queens_hdl::Design;
-use queens_protocol::Masks;
 use queens_puzzle::Position;
 use queens_puzzle::coronal::Units;
 use queens_sim::Simulator;
@@ -35,7 +35,7 @@ fn hold_the_model_to_the_gateware(engines: u8) {
         board.send(bytes);
         board.run(cycles.into()).unwrap()
     });
-    let mut host = Host::connect(circuit, design.clock_khz);
+    let mut host = Host::connect_trusting(circuit, design.clock_khz);
     let link = Link {
         identity: host.identity,
         byte: 10 * u64::from(design.baud_divider),
@@ -54,10 +54,7 @@ fn hold_the_model_to_the_gateware(engines: u8) {
         (simulated, modelled)
     };
     let shares = [units(11), units(13), units(14), whole_boards].map(compare);
-    // The model flatters a link that is the bottleneck, and must be close where it is not.
-    let agree = |&(simulated, modelled): &(f64, f64)| {
-        (simulated - modelled).abs() < if modelled > 0.95 { 0.02 } else { 0.05 }
-    };
+    let agree = |&(simulated, modelled): &(f64, f64)| (simulated - modelled).abs() < 0.02;
     assert!(shares.iter().all(agree), "{shares:?}");
     assert!(shares[0].0 < 0.5 && shares[3].0 > 0.85, "{shares:?}");
 }
@@ -130,15 +127,8 @@ fn slow_real_units_are_longer_and_more_even_than_the_modelled_ones() {
     let side = largest_board().1.side;
     for n in [20, 25] {
         let (units, mean_cycles) = run_of(n, side);
-        let search = |position: &Position| {
-            let masks = Masks {
-                rows: position.rows(),
-                columns: position.columns(),
-                sums: position.sums(),
-                differences: position.differences(),
-            };
-            queens_sim::model::search(side, masks.centred(position.side(), side).unwrap())
-        };
+        let search =
+            |position: &Position| queens_sim::model::search(side, masks(position, side).unwrap());
         let searches: Vec<_> = sample(&units, 8).iter().map(search).collect();
         let mean = |value: fn(&Search) -> f64| searches.iter().map(value).sum::<f64>() / 8.0;
         let cycles = mean(|search| search.cycles as f64);

@@ -21,6 +21,7 @@ struct Wire {
     clock: Clock,
     clock_hz: f64,
     cycles: u64,
+    is_trusted: bool,
 }
 
 impl ByteStream for Wire {
@@ -38,6 +39,10 @@ impl ByteStream for Wire {
         let now = Duration::from_secs_f64(self.cycles as f64 / self.clock_hz);
         self.clock.advance(now - self.clock.now());
         Ok(())
+    }
+
+    fn is_in_process(&self) -> bool {
+        self.is_trusted
     }
 }
 
@@ -71,6 +76,15 @@ fn poll(device: &mut Gateware) -> Vec<Event> {
 
 impl Host {
     pub fn connect(circuit: Circuit, clock_khz: u32) -> Self {
+        Self::link(circuit, clock_khz, false)
+    }
+
+    /// With no known answer after the last unit, whose round trip is no part of the work.
+    pub fn connect_trusting(circuit: Circuit, clock_khz: u32) -> Self {
+        Self::link(circuit, clock_khz, true)
+    }
+
+    fn link(circuit: Circuit, clock_khz: u32, is_trusted: bool) -> Self {
         let clock = Clock::manual();
         let wire = Wire {
             circuit,
@@ -78,6 +92,7 @@ impl Host {
             clock: clock.clone(),
             clock_hz: f64::from(clock_khz) * 1e3,
             cycles: 0,
+            is_trusted,
         };
         let settings = LinkSettings {
             active_engines: None,
