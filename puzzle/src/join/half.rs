@@ -87,6 +87,9 @@ impl Half {
         self.shares.clear();
         self.next_share = 0;
         self.lengths = [0; 2];
+        if filter.has & self.blocked != 0 {
+            return;
+        }
 
         let sets = self.sets[self.columns.left.count_ones() as usize]
             .iter()

@@ -22,7 +22,7 @@ pub(super) const LENT: u64 = 0x2222_2222_2222_2220;
 /// The bits that the top left quadrant can have, and the rest of the top half cannot.
 pub(super) const EXCLUSIVE: u64 = (LEFT_OF_CENTRE | 1) & HEADING_RIGHT;
 
-/// A condition on signatures. No bit is in both masks.
+/// A condition on signatures.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Filter {
     pub has: u64,
