@@ -1,11 +1,12 @@
 //! How many units a second the host takes from 100 modelled boards into a file ledger, and in how
 //! much memory. The boards speak the real frames, each on its thread, and share this machine's cores.
 //!
-//! `cargo bench --bench farm` counts N = 12, and then N = 15, which has 24 times the units.
-//! Other sides may follow `--`.
+//! `cargo bench --bench farm -- [N]` counts N = 15 unless told otherwise. N = 18 has twelve times
+//! the units.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use queens::device::Clock;
@@ -17,14 +18,34 @@ use queens::usb::Listing;
 
 const BOARDS: usize = 100;
 const ENGINES: u8 = 7;
+const LOOK_EVERY: Duration = Duration::from_millis(100);
 
-/// The most that this process has held so far, on Linux.
-fn peak_memory() -> Option<String> {
+/// The most megabytes that this process has held so far, on Linux.
+fn peak_memory() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status
         .lines()
         .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.trim().to_owned())
+    let kibibytes: u64 = line.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024 / 1_000_000)
+}
+
+/// Runs a job, and returns the peak memory after each tenth of its time.
+fn watch_memory(job: impl FnOnce() -> Result<()>) -> Result<Vec<u64>> {
+    let (running, ended) = channel::<()>();
+    let watcher = std::thread::spawn(move || {
+        let mut peaks = Vec::new();
+        while ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+            peaks.extend(peak_memory());
+        }
+        peaks.extend(peak_memory());
+        peaks
+    });
+    job()?;
+    drop(running);
+    let peaks = watcher.join().expect("the watcher does not panic");
+    let after = |tenth: usize| peaks.get(peaks.len().saturating_sub(1) * tenth / 10);
+    Ok((1..=10).filter_map(after).copied().collect())
 }
 
 fn count(farm: &mut Farm, n: u8) -> Result<()> {
@@ -33,17 +54,15 @@ fn count(farm: &mut Farm, n: u8) -> Result<()> {
     let plan = Plan::new(n, Method::Coronal { rings: 2 }, None)?;
     let start = Instant::now();
     let mut work = LedgerWork::new(ledger::open_run(&Location::File(path.clone()), &plan)?)?;
-    farm.run(&mut work)?;
-    work.close()?;
+    let peaks = watch_memory(|| farm.run(&mut work).and_then(|_| work.close()))?;
     let (seconds, units) = (start.elapsed().as_secs_f64(), plan.unit_count() as f64);
     let total = work.total().context("the run is incomplete")?;
     drop(work);
     println!(
         "N = {n}: total {total}, {units} units in {seconds:.1} s, {:.0} a second, \
-         {:.1} bytes a unit on disk, peak memory {}",
+         {:.1} bytes a unit on disk\npeak memory in MB after each tenth: {peaks:?}",
         units / seconds,
         std::fs::metadata(path)?.len() as f64 / units,
-        peak_memory().as_deref().unwrap_or("unknown"),
     );
     Ok(())
 }
@@ -59,13 +78,6 @@ fn main() -> Result<()> {
         farm.add_board(Cable::new(&format!("board-{number}"), board, &clock), None)?;
     }
     println!("{} boards are ready", farm.wait_until_ready()?.len());
-    let sides: Vec<_> = std::env::args()
-        .filter_map(|word| word.parse().ok())
-        .collect();
-    let sides = if sides.is_empty() {
-        vec![12, 15]
-    } else {
-        sides
-    };
-    sides.into_iter().try_for_each(|n| count(&mut farm, n))
+    let n = std::env::args().find_map(|word| word.parse().ok());
+    count(&mut farm, n.unwrap_or(15))
 }
