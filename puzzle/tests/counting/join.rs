@@ -39,7 +39,7 @@ fn it_gives_the_published_totals() {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour with --release"]
+#[ignore = "takes some minutes with --release"]
 fn slow_it_gives_the_published_totals_up_to_21() {
     (18..=21).for_each(check_total);
 }
