@@ -100,7 +100,7 @@ fn main() -> Result<()> {
         empty / 1e6
     );
     println!("units/s a host   units/s  leases/s  longest wait  log MB/s  database MB");
-    // Eight fast boards on each host, and then far more than the server can take.
+    // Eight fast boards on each host, and then far more than any real host has.
     for (rate, seconds) in [(100.0, 45), (4000.0, 15)] {
         let (start, log_before, time) = (Instant::now(), log()?, Duration::from_secs(seconds));
         let tallies = std::thread::scope(|scope| {

@@ -33,6 +33,11 @@ pub trait Database: Send {
     /// Whether there is a ledger. Fails if the database holds something else in its place.
     fn has_ledger(&mut self) -> Result<bool>;
 
+    /// Tells the query planner, if it needs telling, that a table has been filled.
+    fn study(&mut self, _table: &'static str) -> Result<()> {
+        Ok(())
+    }
+
     /// Fails if the database finds its own storage damaged. A server is left to its operator.
     fn check_structure(&mut self) -> Result<()> {
         Ok(())

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use super::server::{PASSWORD, Server};
+use super::server::{PASSWORD, Server, query};
 use super::*;
 
 /// A process that is killed when it is dropped.
@@ -102,4 +102,32 @@ fn four_workers_reach_the_total_through_kills_and_a_crash_of_the_server() {
     assert_eq!(units, plan(13).unit_count());
     let page = run(&["report", &url, "--out", "-"], "").answer();
     assert!(page.contains("cpu on host-1") && !page.contains(PASSWORD));
+}
+
+/// Every worker asks these once a second, and the queue of N = 27 has half a million rows.
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_worker_never_reads_through_the_queue_of_a_new_run() {
+    let server = Server::start("autovacuum = off");
+    let url = server.database("run");
+    let plan = plan(16);
+    let mut worker = ledger::open_run(&url.parse().unwrap(), &plan).unwrap();
+    // The server plans a statement anew from its sixth use.
+    for _ in 0..8 {
+        worker.lease(1).unwrap();
+        worker.renew().unwrap();
+        assert_eq!(worker.progress().unwrap().workers, 1);
+    }
+    worker.give_back().unwrap();
+    drop(worker);
+    let others = "SELECT count(*) FROM pg_stat_activity
+                  WHERE datname = 'run' AND pid <> pg_backend_pid()";
+    let figure = |name| {
+        let sql = format!("SELECT {name} FROM pg_stat_user_tables WHERE relname = 'queens_queue'");
+        query(&url, &sql)
+    };
+    wait_until("the server has its figures", || {
+        query(&url, others) == "0" && figure("n_tup_ins") == plan.range_count().to_string()
+    });
+    assert_eq!(figure("seq_tup_read"), "0");
 }

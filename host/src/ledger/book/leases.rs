@@ -39,7 +39,8 @@ impl Book {
             let sql = format!("INSERT INTO queens_queue (turn) VALUES {}", rows.join(","));
             self.database.script(&sql)?;
         }
-        Ok(())
+        // A planner that takes most ranges to be held reads them all to count the workers.
+        self.database.study("queens_queue")
     }
 
     pub(super) fn enqueue(&mut self, range: u64) -> Result<()> {

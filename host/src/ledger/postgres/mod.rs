@@ -175,6 +175,10 @@ impl Database for Postgres {
                    WHERE schemaname = current_schema() AND tablename = 'queens_run'";
         Ok(!self.query(sql, &[])?.is_empty())
     }
+
+    fn study(&mut self, table: &'static str) -> Result<()> {
+        self.script(&format!("ANALYZE {table}"))
+    }
 }
 
 fn wait<T>(
