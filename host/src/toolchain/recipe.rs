@@ -31,6 +31,8 @@ chtype -set tie_high t:DP16KD %x:+DP16KD[OCEA] %x:+tie_low[Y] t:tie_low %i
 techmap -map %substitutes t:tie_low t:tie_high
 "#;
 
+const RECEIVER_TIMER: &str = "w:*receiver.timer.count*";
+
 /// Turns `top.v` and `board.v` into one flat module, `board`. The caller writes it out.
 pub(super) fn synthesis_script(chip: &Chip) -> String {
     // `-no-rw-check`: the gateware never uses a word that it read while writing it.
@@ -56,6 +58,17 @@ dffunmap -srst-only
 {whole} -run map_ffs:"
             ),
             USE_BLOCK_REGISTERS,
+        ),
+        // The receiver's timer has two resets, and a tile only one. Each change between them
+        // would break its carry chain, which at some clocks makes it the slowest path by far.
+        Family::Ice40 => (
+            format!(
+                "{whole} -run :map_ffs
+select -assert-any {RECEIVER_TIMER}
+dffunmap -srst-only {RECEIVER_TIMER} %ci1
+{whole} -run map_ffs:"
+            ),
+            "",
         ),
         _ => (whole, ""),
     };
