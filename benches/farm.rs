@@ -4,11 +4,14 @@
 //! `cargo bench --bench farm -- [N]` counts N = 15 unless told otherwise. N = 18 has twelve times
 //! the units.
 
+mod memory;
+
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use memory::peak_memory;
 use queens::device::Clock;
 use queens::device::model::{Cable, ModelBoard};
 use queens::farm::{Demand, DeviceArguments, Farm, LedgerWork};
@@ -19,16 +22,6 @@ use queens::usb::Listing;
 const BOARDS: usize = 100;
 const ENGINES: u8 = 7;
 const LOOK_EVERY: Duration = Duration::from_millis(100);
-
-/// The most megabytes that this process has held so far, on Linux.
-fn peak_memory() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    let kibibytes: u64 = line.split_whitespace().next()?.parse().ok()?;
-    Some(kibibytes * 1024 / 1_000_000)
-}
 
 /// Runs a job, and returns the peak memory after each tenth of its time.
 fn watch_memory(job: impl FnOnce() -> Result<()>) -> Result<Vec<u64>> {

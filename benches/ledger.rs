@@ -3,9 +3,12 @@
 //! The results are modelled: any count up to 200 million, from any of 100 boards, in any minute
 //! of four hours. That is wider than a real range, and so packs worse.
 
+mod memory;
+
 use std::time::Instant;
 
 use anyhow::Result;
+use memory::peak_memory;
 use queens::ledger::{self, Ledger, Location, Record, Source};
 use queens::plan::{Method, Plan};
 use rand::{Rng, SeedableRng};
@@ -14,12 +17,8 @@ use rand_chacha::ChaCha8Rng;
 fn timed<T>(name: &str, job: impl FnOnce() -> Result<T>) -> Result<T> {
     let start = Instant::now();
     let outcome = job()?;
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-    let (seconds, peak) = (
-        start.elapsed().as_secs_f64(),
-        peak.unwrap_or("unknown").trim(),
-    );
+    let seconds = start.elapsed().as_secs_f64();
+    let peak = peak_memory().map_or("unknown".into(), |peak| format!("{peak} MB"));
     println!("{name:<16} {seconds:>7.2} s, peak memory so far {peak}");
     Ok(outcome)
 }

@@ -28,8 +28,9 @@ const PROBE_QUEENS: u32 = 16;
 /// units before, so it is timed a second time.
 const SHORT_UNIT: Duration = Duration::from_millis(500);
 
-/// A join unit of this board takes minutes. Given less time, the next smaller board is sampled.
-const SLOWEST: (u8, Duration) = (28, Duration::from_secs(300));
+/// A join unit of the largest board takes about a minute. Given less time than this, the next
+/// smaller board is sampled.
+const LEAST_TIME_FOR_LARGEST: Duration = Duration::from_secs(300);
 
 /// Near N = 27, each total is this times N times the one before.
 const GROWTH: f64 = 0.39;
@@ -79,7 +80,7 @@ fn seconds_for<Answer>(work: impl FnOnce() -> Answer) -> f64 {
 impl Sampler {
     /// The seconds that the join would take, summed over its threads.
     pub fn join_seconds(&self, n: u8, memory: usize) -> Result<Cost> {
-        if n == SLOWEST.0 && self.time < SLOWEST.1 {
+        if n == join::MAX_N && self.time < LEAST_TIME_FOR_LARGEST {
             return Ok(self.join_seconds(n - 1, memory)?.scaled_to(n));
         }
         let (units, cancel) = (&join::Units::new(n)?, &AtomicBool::new(false));

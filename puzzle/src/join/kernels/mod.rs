@@ -95,8 +95,8 @@ impl Kernels {
     /// Copies the signatures of a quadrant's padded list that pass `filter`, reflected and without
     /// their lent bits, and returns how many there are.
     ///
-    /// No bit may be in both masks. It adds a vector of padding,
-    /// for which `out` must have room too.
+    /// No bit may be in both of the filter's masks. It adds a vector of padding, for which `out`
+    /// must have room too.
     pub fn select(
         self,
         list: &[u64],
