@@ -65,8 +65,9 @@ fn two_simulators_share_a_run() {
     let folder = Folder::new();
     let ledger = folder.path("run.db");
     let devices = "--device sim --device sim --sim-engines 2 --simulator verilator";
-    let count = queens(&format!("count 12 --rings 1 --ledger {ledger} {devices}"));
-    assert_eq!(count.answer(), "14200\n");
+    // Enough units that the first simulator to start cannot finish alone.
+    let count = queens(&format!("count 11 --rings 2 --ledger {ledger} {devices}"));
+    assert_eq!(count.answer(), "2680\n");
     let results = queens(&format!("export {ledger} --format csv --out -")).answer();
     let mut counters = column(&results, "device");
     counters.sort();

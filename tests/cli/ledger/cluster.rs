@@ -19,7 +19,7 @@ impl Worker {
         let child = Command::new(env!("CARGO_BIN_EXE_queens"))
             .args([
                 "count",
-                "13",
+                "15",
                 "--rings",
                 "2",
                 "--threads",
@@ -92,14 +92,14 @@ fn four_workers_reach_the_total_through_kills_and_a_crash_of_the_server() {
 
     let answers: Vec<_> = workers.iter_mut().map(Worker::answer).collect();
     let log = fs::read_to_string(folder.join("log")).unwrap();
-    assert_eq!(answers, ["73712\n"; 3], "{log}");
+    assert_eq!(answers, ["2279184\n"; 3], "{log}");
     assert!(
         log.contains("the ledger is away") && !log.contains(PASSWORD),
         "{log}"
     );
     let deliveries = open().unwrap().throughput().unwrap();
     let units: u64 = deliveries.iter().map(|interval| interval.units).sum();
-    assert_eq!(units, plan(13).unit_count());
+    assert_eq!(units, plan(15).unit_count());
     let page = run(&["report", &url, "--out", "-"], "").answer();
     assert!(page.contains("cpu on host-1") && !page.contains(PASSWORD));
 }
