@@ -11,6 +11,7 @@ pub mod estimate;
 pub mod failure;
 pub mod farm;
 pub mod ledger;
+pub mod method;
 pub mod output;
 pub mod plan;
 pub mod q27;
