@@ -13,6 +13,7 @@ pub mod farm;
 pub mod ledger;
 pub mod method;
 pub mod output;
+pub mod performance;
 pub mod plan;
 pub mod q27;
 pub mod report;

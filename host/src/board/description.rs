@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use super::designs::{DesignChoice, Designs};
+
 /// One FPGA board.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,30 +20,18 @@ pub struct Board {
     pub part: String,
     /// The frequency at the clock pin.
     pub oscillator_mhz: f64,
-    /// What to build when nothing is overridden.
-    pub design: DesignChoice,
+    /// The most current that the core's supply is rated for.
+    pub core_regulator_amps: Option<f64>,
+    /// Short for the coronal design.
+    pub(super) design: Option<DesignChoice>,
+    #[serde(default)]
+    pub(super) designs: Designs,
     /// The chip, as the tools name it.
     pub chip: Chip,
     /// Where the signals leave the chip.
     pub pins: Pins,
     /// How a bitstream gets there.
     pub loader: Loader,
-}
-
-/// The parameters of a build.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct DesignChoice {
-    /// The number of engines.
-    pub engines: u8,
-    /// The clock to aim for. The PLL gives the nearest that is no faster.
-    pub clock_mhz: f64,
-    /// The placer's seed.
-    pub seed: u32,
-    /// The largest board to serve with two rings.
-    pub max_n: u8,
-    /// The UART's rate.
-    pub baud: u32,
 }
 
 /// A chip, as the tools name it.
@@ -92,9 +82,9 @@ pub struct Pins {
     /// Bytes to the host.
     pub transmit: Pin,
     /// The status LED.
-    pub led: Pin,
+    pub led: Option<Pin>,
     /// The level that lights it.
-    pub led_lit_when: Level,
+    pub led_lit_when: Option<Level>,
     /// Outputs that must be high for the board to stay up.
     #[serde(default)]
     pub drive_high: Vec<Pin>,
@@ -129,13 +119,15 @@ pub enum Level {
 pub struct Loader {
     /// Its name for the board.
     pub board: String,
+    /// Its name for the JTAG cable, where the board has no programmer of its own.
+    pub cable: Option<String>,
     /// The programmer's vendor and product.
     pub usb_id: UsbId,
     /// Where the UART is, seen from the programmer.
     pub wiring: Wiring,
     /// What can be loaded.
     pub memories: Vec<Memory>,
-    /// Advice for when the loaded design does not answer.
+    /// Advice for when loading fails, or the loaded design does not answer.
     pub hint: Option<String>,
 }
 
@@ -179,7 +171,7 @@ impl Pins {
             ("clock_negative", self.clock_negative.as_ref()),
             ("receive", Some(&self.receive)),
             ("transmit", Some(&self.transmit)),
-            ("led", Some(&self.led)),
+            ("led", self.led.as_ref()),
         ];
         let mut ports: Vec<_> = signals
             .into_iter()

@@ -1,28 +1,22 @@
 //! The catalogue of boards, and the files that are derived from a board's description.
 
-pub mod benchmark;
-pub mod comparison;
 mod description;
+mod designs;
 mod pin_file;
 mod pll;
-pub mod speed;
-#[cfg(unix)]
-pub mod terminal;
 mod validation;
 mod wrapper;
 
 use std::path::Path;
 
-pub use description::{
-    Board, Chip, DesignChoice, Family, Level, Loader, Memory, Pin, Pins, UsbId, Wiring,
-};
+pub use description::{Board, Chip, Family, Level, Loader, Memory, Pin, Pins, UsbId, Wiring};
+pub use designs::{DesignChoice, original_method, side_for};
 pub use pll::Pll;
-use queens_hdl::Design;
 
 use crate::failure::bad_input;
 use crate::text;
 
-const BUILT_IN: [&str; 9] = [
+const BUILT_IN: [&str; 10] = [
     include_str!("../../../constraints/icebreaker.toml"),
     include_str!("../../../constraints/hx8k-breakout.toml"),
     include_str!("../../../constraints/ulx3s-12f.toml"),
@@ -32,6 +26,7 @@ const BUILT_IN: [&str; 9] = [
     include_str!("../../../constraints/tangnano20k.toml"),
     include_str!("../../../constraints/arty-a7-35.toml"),
     include_str!("../../../constraints/kc705.toml"),
+    include_str!("../../../constraints/colorlight-5a-75b.toml"),
 ];
 
 /// A description is about a kilobyte, so anything past this is some other file.
@@ -43,12 +38,6 @@ pub fn catalogue() -> Vec<Board> {
         .iter()
         .map(|text| Board::parse(text).expect("a test validates every built-in board"))
         .collect()
-}
-
-/// The side of the smallest engine that serves every N up to `max_n`, with two rings.
-pub fn side_for(max_n: u8) -> anyhow::Result<u8> {
-    Design::smallest_side(max_n.saturating_sub(4))
-        .ok_or_else(|| bad_input(format!("no engine serves N = {max_n}")))
 }
 
 impl Board {
@@ -79,16 +68,7 @@ impl Board {
         boards.rfind(|board| board.number == number)
     }
 
-    /// The gateware for this board, at the clock that its PLL really makes.
-    pub fn gateware(&self, choice: &DesignChoice) -> anyhow::Result<Design> {
-        choice.check().map_err(bad_input)?;
-        let side = side_for(choice.max_n)?;
-        let clock_khz = Pll::at_most(self, choice.clock_mhz)?.khz();
-        Design::for_board(self.number, side, choice.engines, clock_khz, choice.baud)
-            .map_err(bad_input)
-    }
-
-    fn parse(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
         let board: Self = toml::from_str(text).map_err(|error| error.to_string())?;
         validation::check(&board)?;
         Ok(board)
@@ -98,6 +78,7 @@ impl Board {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::method::MethodName;
 
     #[test]
     fn built_in_boards_are_valid_and_only_twins_share_a_number() {
@@ -105,11 +86,11 @@ mod tests {
         for board in boards {
             let announced = Board::with_number(board.number).unwrap();
             assert_eq!(announced.chip.device, board.chip.device);
-            assert_eq!(
-                (&announced.pins, announced.design),
-                (&board.pins, board.design)
-            );
-            board.gateware(&board.design).unwrap();
+            assert_eq!(announced.pins, board.pins);
+            assert!(announced.designs().eq(board.designs()));
+            board
+                .gateware(&board.borrowed_design(MethodName::Coronal).unwrap())
+                .unwrap();
             let path = format!("constraints/{}.toml", board.name);
             assert_eq!(Board::find(&path).unwrap(), board);
             assert_eq!(Board::find(&board.name.to_uppercase()).unwrap(), board);
@@ -136,7 +117,13 @@ mod tests {
                 "oscillator_mhz = nan",
                 "oscillator",
             ),
-            ("max_n = 27", "max_n = 40", "design.max_n"),
+            ("max_n = 27", "max_n = 40", "designs.coronal.max_n"),
+            ("max_n = 29", "max_n = 31", "designs.colours.max_n"),
+            ("designs.colours", "designs.join", "unknown field `join`"),
+            ("designs.colours", "design", "give only one"),
+            ("led_lit_when = \"high\"", "", "pins.led_lit_when"),
+            ("amps = 2.0", "amps = 0", "core_regulator_amps"),
+            ("[loader]", "[loader]\ncable = \"-f\"", "loader.cable"),
             ("\"0403:6015\"", "\"ftdi\"", "USB ID"),
             ("[\"sram\", \"flash\"]", "[]", "loader.memories"),
             ("\"ulx3s\"", "\"--bulk-erase\"", "loader.board"),

@@ -21,6 +21,10 @@ impl Board {
         let pins = self.pins.by_port().into_iter();
         let placements: String = pins.map(|(port, pin)| place(family, &port, pin)).collect();
         let mhz = self.oscillator_mhz;
+        let outputs = match self.pins.led {
+            Some(_) => "transmit led",
+            None => "transmit",
+        };
         let timing = match family {
             Family::Ice40 => format!("set_frequency clock {mhz}\n"),
             Family::Ecp5 => format!("FREQUENCY PORT \"clock\" {mhz} MHZ;\n"),
@@ -29,7 +33,7 @@ impl Board {
             Family::Xilinx7 => format!(
                 "create_clock -name oscillator -period {:.3} [get_ports clock]
 set_false_path -from [get_ports receive]
-set_false_path -to [get_ports {{transmit led}}]
+set_false_path -to [get_ports {{{outputs}}}]
 ",
                 1000.0 / mhz
             ),

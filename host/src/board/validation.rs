@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::{Board, DesignChoice, Family};
+use crate::method::MethodName;
 
 const ICE40_DEVICES: &[&str] = &[
     "lp1k", "lp4k", "lp8k", "hx1k", "hx4k", "hx8k", "up3k", "up5k",
@@ -22,13 +23,16 @@ pub(super) fn check(board: &Board) -> Result<(), String> {
     word("part", &board.part, "-/")?;
     within("number", board.number, 0..=127)?;
     within("oscillator_mhz", board.oscillator_mhz, 3.0..=800.0)?;
-    board
-        .design
-        .check()
-        .map_err(|cause| format!("design.{cause}"))?;
+    if let Some(amps) = board.core_regulator_amps {
+        within("core_regulator_amps", amps, 0.01..=1000.0)?;
+    }
+    board.check_designs()?;
     check_chip(board)?;
     check_pins(board)?;
     word("loader.board", &board.loader.board, "-_")?;
+    if let Some(cable) = &board.loader.cable {
+        word("loader.cable", cable, "-_")?;
+    }
     if board.loader.memories.is_empty() {
         return Err("loader.memories must list \"sram\", \"flash\" or both".to_owned());
     }
@@ -41,7 +45,11 @@ impl DesignChoice {
         within("engines", self.engines, 1..=126)?;
         within("clock_mhz", self.clock_mhz, 10.0..=600.0)?;
         within("seed", self.seed, 0..=i32::MAX as u32)?;
-        within("max_n", self.max_n, 1..=28)?;
+        let largest = match self.method {
+            MethodName::Colours => 30,
+            _ => 28,
+        };
+        within("max_n", self.max_n, 1..=largest)?;
         within("baud", self.baud, 1200..=12_000_000)
     }
 }
@@ -80,6 +88,9 @@ fn check_chip(board: &Board) -> Result<(), String> {
 }
 
 fn check_pins(board: &Board) -> Result<(), String> {
+    if board.pins.led.is_some() != board.pins.led_lit_when.is_some() {
+        return Err("pins.led and pins.led_lit_when go together: give both or neither".into());
+    }
     let mut users = HashMap::new();
     for (port, pin) in board.pins.by_port() {
         word(&format!("pins.{port}.site"), &pin.site, "")?;

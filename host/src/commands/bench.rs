@@ -10,11 +10,12 @@ use queens_puzzle::Position;
 use queens_puzzle::coronal::Unit;
 use serde_json::{Value, json};
 
-use crate::board::comparison::{self, Known, Output, Row};
-use crate::board::speed::{BENCHMARK_Q27_CYCLES, SOLUTIONS_PER_SECOND_PER_SE};
-use crate::board::{Board, benchmark};
+use crate::board::Board;
 use crate::device::{Profile, Work, is_simulated};
 use crate::farm::{Counted, Demand, DeviceArguments, Farm, Roster};
+use crate::performance::benchmark;
+use crate::performance::comparison::{self, Known, Output, Row};
+use crate::performance::speed::{BENCHMARK_Q27_CYCLES, SOLUTIONS_PER_SECOND_PER_SE};
 use crate::toolchain::manifest::Manifest;
 use crate::unit_file;
 

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::board::comparison::{self, Output, Row};
 use crate::board::{Board, catalogue};
+use crate::performance::comparison::{self, Output, Row};
 use crate::toolchain::manifest::Manifest;
 
 /// The arguments of `queens boards`.
@@ -26,16 +26,17 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let describe = |board: &Board| {
         let record = manifest.bitstreams.get(&board.name);
         let row = row_of(board);
+        let coronal = board.design(crate::method::MethodName::Coronal).ok();
         json!({
             "name": board.name,
             "part": board.part,
-            "max_n": board.design.max_n,
+            "max_n": coronal.map(|design| design.max_n),
             "engines": record.map(|record| record.stamp.engines),
             "clock_mhz": record.map(|record| record.stamp.clock_mhz),
             "solver_equivalents": record.and(row).and_then(|row| row.solver_equivalents),
             "bitstream": record.map(|record| &record.bitstream),
             "title": board.title,
-            "baud": board.design.baud,
+            "baud": coronal.map(|design| design.baud),
             "design_hash": record.map(|record| &record.stamp.design_hash),
             "figures": row.map(|row| arguments.output.json(row)),
         })

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::board::{Board, DesignChoice, Family, speed};
+use crate::board::{Board, DesignChoice, Family};
 use crate::failure::bad_input;
+use crate::method::MethodName;
+use crate::performance::speed;
 use crate::toolchain::flow::Flow;
 use crate::toolchain::ship::Checkout;
 use crate::toolchain::sources::Sources;
@@ -16,10 +18,13 @@ use crate::toolchain::{search, tools, vivado};
 /// Changes to a board's default design.
 #[derive(Debug, clap::Args)]
 pub struct Overrides {
+    /// Which design to make [default: coronal, if the board has it]
+    #[arg(long, ignore_case = true, value_parser = MethodName::gateware_parser())]
+    method: Option<MethodName>,
     /// The number of engines
     #[arg(long, value_name = "K")]
     engines: Option<u8>,
-    /// The largest N to serve
+    /// The largest N to serve: at most 28 for coronal, and 30 for colours
     #[arg(long, value_name = "N")]
     max_n: Option<u8>,
     /// The clock; the PLL makes the nearest that is no faster
@@ -32,15 +37,26 @@ pub struct Overrides {
 
 impl Overrides {
     /// The board's defaults, with these changes.
-    pub fn apply(&self, board: &Board) -> DesignChoice {
-        let default = board.design;
-        DesignChoice {
+    pub fn apply(&self, board: &Board) -> anyhow::Result<DesignChoice> {
+        let default = match self.method {
+            Some(method) if board.design(method).is_err() => match self.engines {
+                Some(_) => board.borrowed_design(method)?,
+                None => {
+                    return Err(bad_input(format!(
+                        "{} has no {method} design; give --engines, or add [designs.{method}] to its file",
+                        board.name
+                    )));
+                }
+            },
+            method => board.design_for(method)?,
+        };
+        Ok(DesignChoice {
             engines: self.engines.unwrap_or(default.engines),
             clock_mhz: self.clock.unwrap_or(default.clock_mhz),
             max_n: self.max_n.unwrap_or(default.max_n),
             baud: self.baud.unwrap_or(default.baud),
-            seed: default.seed,
-        }
+            ..default
+        })
     }
 }
 
@@ -67,7 +83,7 @@ pub struct Arguments {
     /// Stop after Yosys, at netlist.json; for a Xilinx board, skip the area estimate
     #[arg(long, conflicts_with_all = ["search", "seeds", "ship"])]
     no_route: bool,
-    /// Where the bitstream, netlist and logs go [default: build/BOARD]
+    /// Where the bitstream, netlist and logs go [default: build/BOARD, or build/BOARD-colours]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Put the result into a checkout's bitstreams/, and make it the board's default
@@ -98,7 +114,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
 }
 
 fn build(arguments: &Arguments, board: &Board) -> anyhow::Result<(String, Value)> {
-    let mut choice = arguments.overrides.apply(board);
+    let mut choice = arguments.overrides.apply(board)?;
     choice.seed = arguments.seed.unwrap_or(choice.seed);
     board.gateware(&choice)?;
     let needs_vivado = board.chip.family == Family::Xilinx7;
@@ -110,7 +126,7 @@ fn build(arguments: &Arguments, board: &Board) -> anyhow::Result<(String, Value)
     }
     let open = |root: &PathBuf| Checkout::open(root, board);
     let checkout = arguments.ship.as_ref().map(open).transpose()?;
-    let default_directory = PathBuf::from("build").join(&board.name);
+    let default_directory = PathBuf::from("build").join(board.design_name(choice.method));
     let limit = arguments.time_limit.map(u64::from).map(Duration::from_mins);
     let flow = Flow::new(arguments.out.as_ref().unwrap_or(&default_directory), limit)?;
 

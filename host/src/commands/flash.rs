@@ -13,6 +13,7 @@ use crate::board::{Board, Memory};
 use crate::device::Address;
 use crate::failure::bad_input;
 use crate::farm::{Entry, read_farm_file};
+use crate::method::MethodName;
 use crate::toolchain::flash::{Confirmed, Flasher, Image, Job, Loader};
 use crate::usb::SystemUsb;
 
@@ -22,12 +23,18 @@ pub struct Arguments {
     /// A board's name, or the path of a board file
     #[arg(long, required_unless_present = "farm", conflicts_with = "farm")]
     board: Option<String>,
+    /// Which design to load [default: coronal, if the board has it]
+    #[arg(long, ignore_case = true, value_parser = MethodName::gateware_parser())]
+    method: Option<MethodName>,
     /// The board's serial port, or usb:SOCKET; needed when several are attached
     #[arg(long, value_name = "PATH", conflicts_with = "farm")]
     port: Option<String>,
     /// The USB socket of the board's programmer, such as 1-2.3, where the port does not tell
     #[arg(long, value_name = "SOCKET", conflicts_with = "farm")]
     programmer: Option<String>,
+    /// The JTAG cable, as `openFPGALoader --list-cables` names it [default: the board's]
+    #[arg(long, value_name = "NAME", conflicts_with = "farm")]
+    cable: Option<String>,
     /// Load this file from `queens build`, and not the shipped one
     #[arg(long, value_name = "FILE", conflicts_with = "farm")]
     bitstream: Option<PathBuf>,
@@ -94,10 +101,13 @@ fn single_job(arguments: &Arguments) -> anyhow::Result<Job> {
     };
     Ok(Job {
         image: match &arguments.bitstream {
-            Some(path) => Image::read(&board, path)?,
-            None => Image::shipped(&board)?,
+            Some(path) => Image::read(&board, arguments.method, path)?,
+            None => Image::shipped(&board, board.design_for(arguments.method)?.method)?,
         },
-        board,
+        board: match &arguments.cable {
+            Some(cable) => Loader::find()?.behind_cable(&board, cable)?,
+            None => board,
+        },
         port: arguments.port.as_ref().map(address).transpose()?,
         programmer: arguments.programmer.clone(),
         memory: arguments.memory,
@@ -119,7 +129,7 @@ fn farm_jobs(arguments: &Arguments, path: &Path) -> anyhow::Result<Vec<Job>> {
             continue;
         };
         jobs.push(Job {
-            image: Image::shipped(&board)?,
+            image: Image::shipped(&board, board.design_for(arguments.method)?.method)?,
             board,
             port: Some(address),
             programmer: None,

@@ -29,7 +29,7 @@ pub struct Arguments {
 /// Writes the Verilog.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let board = Board::find(&arguments.board)?;
-    let sources = Sources::new(&board, &arguments.overrides.apply(&board))?;
+    let sources = Sources::new(&board, &arguments.overrides.apply(&board)?)?;
     let mut verilog = sources.gateware;
     if arguments.wrapper {
         verilog = format!("{verilog}\n{}", sources.wrapper);

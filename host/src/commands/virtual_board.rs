@@ -9,8 +9,8 @@ use queens_hdl::Design;
 use serde_json::json;
 
 use super::devices::{describe, identity_json};
-use crate::board::terminal::Terminal;
 use crate::board::{Board, side_for};
+use crate::device::terminal::Terminal;
 use crate::device::{SimulatedConnector, SimulatorChoice};
 use crate::failure::bad_input;
 use crate::farm::start_logging;
@@ -38,7 +38,12 @@ pub struct Arguments {
 /// Prints one line when the board is ready, and serves until it is stopped.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let model = arguments.board.as_deref().map(Board::find).transpose()?;
-    let usual_max_n = model.as_ref().map_or(27, |model| model.design.max_n);
+    let coronal = |model: &Board| model.design(crate::method::MethodName::Coronal);
+    let usual_max_n = model
+        .as_ref()
+        .map(coronal)
+        .transpose()?
+        .map_or(27, |design| design.max_n);
     let side = side_for(arguments.max_n.unwrap_or(usual_max_n))?;
     let design = Design {
         board: model.map_or(0, |model| model.number),

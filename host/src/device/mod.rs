@@ -14,6 +14,8 @@ pub mod model;
 mod serial;
 mod session;
 mod simulated;
+#[cfg(unix)]
+pub mod terminal;
 mod work;
 
 pub use clock::Clock;

@@ -9,11 +9,12 @@ use queens_puzzle::estimate::Interval;
 use queens_puzzle::{Position, coronal};
 
 use super::{Cost, Sampler};
-use crate::board::comparison::Known;
 use crate::board::{Board, Pll, side_for};
 use crate::device::{Profile, Work, is_simulated, masks};
 use crate::failure::bad_input;
 use crate::farm::{Counted, Demand, Farm, Roster};
+use crate::method::MethodName;
+use crate::performance::comparison::Known;
 use crate::toolchain::manifest::Manifest;
 
 /// With the start bit and the stop bit.
@@ -46,9 +47,9 @@ impl Array {
     /// The shipped design, or else the one that the board's description aims at.
     pub fn of_board(board: &Board) -> Result<Self> {
         let manifest = Manifest::shipped()?;
-        let (design, known) = match manifest.shipped_for(board) {
+        let (design, known) = match manifest.shipped_for(board, MethodName::Coronal) {
             Some(record) => (record.stamp.choice(), Known::Routed),
-            None => (board.design, Known::Estimated),
+            None => (board.design(MethodName::Coronal)?, Known::Estimated),
         };
         Ok(Self {
             name: board.name.clone(),
@@ -95,7 +96,7 @@ impl Array {
             engines: profile.engines,
             hertz: f64::from(identity.clock_khz) * 1e3,
             known,
-            baud: model.map(|model| model.design.baud),
+            baud: model.and_then(|model| Some(model.design(MethodName::Coronal).ok()?.baud)),
         })
     }
 }

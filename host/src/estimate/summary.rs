@@ -6,7 +6,7 @@ use queens_puzzle::estimate::{CONFIDENCE, Interval};
 use serde_json::{Value, json};
 
 use super::{Array, Cost, Sampler};
-use crate::board::comparison::Known;
+use crate::performance::comparison::Known;
 use crate::plan::Plan;
 
 /// What the run would take on one device alone.

@@ -18,12 +18,15 @@ const HEADER_BYTES: usize = 4096;
 
 /// What a board's bitstream is called. openFPGALoader tells formats by their extension.
 pub fn file_name(board: &Board) -> String {
-    let extension = match board.chip.family {
+    format!("{}.{}", board.name, extension(board))
+}
+
+pub(super) fn extension(board: &Board) -> &'static str {
+    match board.chip.family {
         Family::Ice40 => "bin",
         Family::Ecp5 | Family::Xilinx7 => "bit",
         Family::Gowin => "fs",
-    };
-    format!("{}.{extension}", board.name)
+    }
 }
 
 /// gzip with no time stamp, so that equal input gives equal output.

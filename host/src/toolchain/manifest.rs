@@ -8,20 +8,21 @@ use serde::{Deserialize, Serialize};
 
 use super::bitstream;
 use super::sources::checksum;
-use crate::board::{Board, DesignChoice, catalogue};
+use crate::board::{Board, DesignChoice, catalogue, original_method};
+use crate::method::MethodName;
 
 const FORMAT: u32 = 1;
 const SHIPPED_MANIFEST: &str = include_str!("../../../bitstreams/manifest.toml");
 const SHIPPED_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bitstreams.rs"));
 
-/// `bitstreams/manifest.toml`, by board name.
+/// `bitstreams/manifest.toml`, by [`Board::design_name`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
     format: u32,
-    /// The boards that have a bitstream.
+    /// The designs that have a bitstream.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub bitstreams: BTreeMap<String, Record>,
-    /// The boards that only Vivado can route.
+    /// The designs that only Vivado can route.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub estimates: BTreeMap<String, Estimate>,
 }
@@ -29,6 +30,9 @@ pub struct Manifest {
 /// Which design a build holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
+    /// What its engines do.
+    #[serde(default = "original_method")]
+    pub method: MethodName,
     /// The hash in its greeting, in hexadecimal.
     pub design_hash: String,
     /// The number of engines.
@@ -105,13 +109,15 @@ impl Manifest {
     }
 
     /// The shipped bitstream for a board, unless a file of the user's has altered that board.
-    pub fn shipped_for(&self, board: &Board) -> Option<&Record> {
-        let is_same = |known: &Board| {
-            (&known.name, &known.chip, &known.pins) == (&board.name, &board.chip, &board.pins)
-                && known.oscillator_mhz == board.oscillator_mhz
-        };
-        let record = self.bitstreams.get(&board.name);
-        record.filter(|_| catalogue().iter().any(is_same))
+    pub fn shipped_for(&self, board: &Board, method: MethodName) -> Option<&Record> {
+        let record = self.bitstreams.get(&board.design_name(method));
+        record.filter(|_| is_built_in(board))
+    }
+
+    /// As [`Self::shipped_for`], for a board that only Vivado can route.
+    pub fn estimate_for(&self, board: &Board, method: MethodName) -> Option<&Estimate> {
+        let estimate = self.estimates.get(&board.design_name(method));
+        estimate.filter(|_| is_built_in(board))
     }
 
     pub(super) fn parse(text: &str) -> anyhow::Result<Self> {
@@ -123,6 +129,13 @@ impl Manifest {
         );
         Ok(manifest)
     }
+}
+
+fn is_built_in(board: &Board) -> bool {
+    catalogue().iter().any(|known| {
+        (&known.name, &known.chip, &known.pins) == (&board.name, &board.chip, &board.pins)
+            && known.oscillator_mhz == board.oscillator_mhz
+    })
 }
 
 impl Record {
@@ -144,6 +157,7 @@ impl Stamp {
     /// The parameters that give this design.
     pub fn choice(&self) -> DesignChoice {
         DesignChoice {
+            method: self.method,
             engines: self.engines,
             clock_mhz: self.clock_mhz,
             seed: self.seed,
@@ -153,8 +167,12 @@ impl Stamp {
     }
 
     pub(super) fn command(&self, board: &Board) -> String {
+        let method = match self.method == original_method() {
+            true => String::new(),
+            false => format!(" --method {}", self.method),
+        };
         format!(
-            "queens build --board {} --engines {} --clock {} --seed {} --max-n {} --baud {}",
+            "queens build --board {}{method} --engines {} --clock {} --seed {} --max-n {} --baud {}",
             board.name, self.engines, self.clock_mhz, self.seed, self.max_n, self.baud
         )
     }
@@ -165,8 +183,8 @@ impl fmt::Display for Stamp {
         let plural = if self.engines == 1 { "" } else { "s" };
         write!(
             formatter,
-            "{} engine{plural} at {} MHz for N up to {}",
-            self.engines, self.clock_mhz, self.max_n
+            "{} {} engine{plural} at {} MHz for N up to {}",
+            self.engines, self.method, self.clock_mhz, self.max_n
         )
     }
 }

@@ -205,7 +205,7 @@ mod tests {
                 engines,
                 clock_mhz,
                 seed: 1,
-                ..board.design
+                ..board.design_for(None).unwrap()
             };
             let mut search = Search::new(&board, &start).unwrap();
             for _ in 0..16 {
@@ -221,8 +221,9 @@ mod tests {
     #[test]
     fn the_search_ends_when_one_engine_does_not_fit() {
         let board = Board::find("icebreaker").unwrap();
-        let mut search = Search::new(&board, &board.design).unwrap();
-        search.learn(board.design, None);
+        let design = board.design_for(None).unwrap();
+        let mut search = Search::new(&board, &design).unwrap();
+        search.learn(design, None);
         assert_eq!(search.next, None);
     }
 }

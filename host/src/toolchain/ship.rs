@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
 use super::bitstream;
 use super::flow::{Flow, SUMMARY_FILE};
@@ -55,9 +55,10 @@ impl Checkout {
         let summary = read(&flow.path(SUMMARY_FILE))?;
         for board in boards {
             let bytes = flow.pack(&board)?;
+            let name = board.design_name(record.stamp.method);
             let record = Record {
                 part: board.part.clone(),
-                bitstream: bitstream::file_name(&board) + ".gz",
+                bitstream: format!("{name}.{}.gz", bitstream::extension(&board)),
                 sha256: checksum(&bytes),
                 command: record.stamp.command(&board),
                 ..record.clone()
@@ -68,10 +69,8 @@ impl Checkout {
                     &directory.join(&record.bitstream),
                     bitstream::compress(&bytes)?,
                 )?;
-                write(&directory.join(format!("{}.txt", board.name)), &summary)?;
-                manifest
-                    .bitstreams
-                    .insert(board.name.clone(), record.clone());
+                write(&directory.join(format!("{name}.txt")), &summary)?;
+                manifest.bitstreams.insert(name.clone(), record.clone());
                 Ok(())
             })?;
         }
@@ -83,7 +82,7 @@ impl Checkout {
         self.update(board, &estimate.stamp, |manifest| {
             manifest
                 .estimates
-                .insert(board.name.clone(), estimate.clone());
+                .insert(board.design_name(estimate.stamp.method), estimate.clone());
             Ok(())
         })
     }
@@ -107,21 +106,65 @@ impl Checkout {
             format!("# Written by `queens build --ship`.\n{text}"),
         )?;
         let description = self.description_path(board);
-        write(&description, with_defaults(&read(&description)?, stamp))?;
-        note(format!("Shipped {} into {}", board.name, self.0.display()));
+        write(&description, with_defaults(&read(&description)?, stamp)?)?;
+        let name = board.design_name(stamp.method);
+        note(format!("Shipped {name} into {}", self.0.display()));
         Ok(())
     }
 }
 
 /// A board file with new defaults, so that a build with no overrides gives the shipped file.
-fn with_defaults(description: &str, stamp: &Stamp) -> String {
-    let update = |line: &str| match line.split('=').next().map(str::trim) {
-        Some("engines") => format!("engines = {}\n", stamp.engines),
-        Some("clock_mhz") => format!("clock_mhz = {:?}\n", stamp.clock_mhz),
-        Some("seed") => format!("seed = {}\n", stamp.seed),
-        Some("max_n") => format!("max_n = {}\n", stamp.max_n),
-        Some("baud") => format!("baud = {}\n", stamp.baud),
-        _ => format!("{line}\n"),
+fn with_defaults(description: &str, stamp: &Stamp) -> anyhow::Result<String> {
+    let table = format!(
+        "[designs.{}]\nengines = {}\nclock_mhz = {:?}\nseed = {}\nmax_n = {}\nbaud = {}\n",
+        stamp.method, stamp.engines, stamp.clock_mhz, stamp.seed, stamp.max_n, stamp.baud
+    );
+    let heading = format!("\n[designs.{}]\n", stamp.method);
+    let (before, after) = match description.split_once(&heading) {
+        Some((before, rest)) => (
+            before,
+            rest.split_once("\n\n")
+                .map_or("", |(_, after)| after)
+                .to_owned(),
+        ),
+        None => {
+            let (before, rest) = description
+                .split_once("\n[chip]\n")
+                .context("the board's file has no [chip]")?;
+            (before, format!("[chip]\n{rest}"))
+        }
     };
-    description.lines().map(update).collect()
+    let text = format!("{before}\n{table}\n{after}");
+    Board::parse(&text).map_err(|cause| anyhow!("cannot set the board's defaults: {cause}"))?;
+    Ok(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::method::MethodName;
+
+    #[test]
+    fn shipping_sets_or_adds_one_design_and_leaves_the_rest_of_the_file() {
+        for board in catalogue() {
+            let before = read(format!("constraints/{}.toml", board.name).as_ref()).unwrap();
+            for method in MethodName::GATEWARE {
+                let stamp = Stamp {
+                    method,
+                    design_hash: String::new(),
+                    engines: 99,
+                    clock_mhz: 33.25,
+                    seed: 77,
+                    max_n: 19,
+                    baud: 9600,
+                };
+                let after = with_defaults(&before, &stamp).unwrap();
+                let changed = Board::parse(&after).unwrap();
+                assert_eq!(changed.design(method).unwrap(), stamp.choice());
+                let other = |board: &Board| board.designs().find(|design| design.method != method);
+                assert_eq!(other(&changed), other(&board));
+                assert_eq!(after.matches('#').count(), before.matches('#').count());
+            }
+        }
+    }
 }

@@ -61,6 +61,7 @@ impl Sources {
         Ok(Self {
             board: board.clone(),
             stamp: Stamp {
+                method: choice.method,
                 design_hash: format!("{:08x}", identity.design_hash),
                 engines: choice.engines,
                 clock_mhz: pll.rounded_mhz(),

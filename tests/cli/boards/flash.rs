@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use queens::board::terminal::Terminal;
 use queens::board::{Board, Memory, catalogue};
 use queens::device::model::ModelBoard;
+use queens::device::terminal::Terminal;
 use queens::device::{Address, Clock};
 use queens::toolchain::flash::{Flasher, Image, Job, Loader};
 use queens::usb::{Listing, Usb, UsbDevice, UsbPort};
@@ -72,7 +72,7 @@ impl Bench {
     fn job(&self, port: Option<&str>, design_hash: &str) -> Job {
         let board = Board::find("ulx3s-25f").unwrap();
         Job {
-            image: Image::read(&board, &self.bitstream(IDCODE_25F, design_hash)).unwrap(),
+            image: Image::read(&board, None, &self.bitstream(IDCODE_25F, design_hash)).unwrap(),
             board,
             port: port.map(|name| Address::Path(self.path(name).display().to_string())),
             programmer: None,

@@ -102,5 +102,6 @@ fn seeds_share_a_netlist_and_a_finished_build_is_shipped_without_routing_again()
             .contains("39.80 MHz")
     );
     let board = Board::find(workshop.path(description).to_str().unwrap()).unwrap();
-    assert_eq!((board.design.seed, board.design.clock_mhz), (4, 39.75));
+    let design = board.design_for(None).unwrap();
+    assert_eq!((design.seed, design.clock_mhz), (4, 39.75));
 }

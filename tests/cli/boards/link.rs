@@ -73,7 +73,7 @@ fn slow_the_model_agrees_with_twelve_simulated_engines() {
 
 fn largest_board() -> (Board, Design) {
     let board = Board::find("ulx3s-85f").unwrap();
-    let design = board.gateware(&board.design).unwrap();
+    let design = board.gateware(&board.design_for(None).unwrap()).unwrap();
     (board, design)
 }
 
@@ -89,9 +89,15 @@ fn run_of(n: u8, side: u8) -> (Units, f64) {
 fn the_link_keeps_the_largest_board_busy() {
     let (board, shipped) = largest_board();
     // More engines and a faster clock than the chip has room for, as a margin.
-    let larger = Design::for_board(board.number, shipped.side, 44, 150_000, board.design.baud);
+    let larger = Design::for_board(
+        board.number,
+        shipped.side,
+        44,
+        150_000,
+        board.design_for(None).unwrap().baud,
+    );
     for design in [shipped, larger.unwrap()] {
-        assert_busy(&design, board.design.baud);
+        assert_busy(&design, board.design_for(None).unwrap().baud);
     }
 }
 

@@ -7,7 +7,8 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use queens::board::{Board, DesignChoice, benchmark};
+use queens::board::{Board, DesignChoice};
+use queens::performance::benchmark;
 use queens::toolchain::flow::{Flow, RECORD_FILE};
 use queens::toolchain::manifest::{Manifest, Record, Stamp};
 use queens::toolchain::sources::{Sources, checksum};
@@ -168,7 +169,7 @@ fn slow_the_ecp5_netlist_greets_and_counts() {
     let engines = std::env::var("QUEENS_NETLIST_ENGINES").map_or(2, |text| text.parse().unwrap());
     let choice = DesignChoice {
         engines,
-        ..board.design
+        ..board.design_for(None).unwrap()
     };
     let sources = Sources::new(&board, &choice).unwrap();
     let directory = workshop("ecp5");

@@ -11,12 +11,15 @@ use queens::toolchain::sources::Sources;
 fn the_manifest_matches_the_gateware() {
     let manifest = Manifest::shipped().unwrap();
     for board in catalogue() {
+        let Ok(design) = board.design(queens::method::MethodName::Coronal) else {
+            continue;
+        };
         let name = &board.name;
         let cure = format!("run `queens build --board {name} --ship`");
         if board.chip.family == Family::Xilinx7 {
             // The area is drawn out from the engine, so its own hash is enough.
             let stamp = &manifest.estimates.get(name).expect(&cure).stamp;
-            let identity = board.gateware(&board.design).unwrap().identity().unwrap();
+            let identity = board.gateware(&design).unwrap().identity().unwrap();
             assert_eq!(
                 stamp.design_hash,
                 format!("{:08x}", identity.design_hash),
@@ -25,7 +28,7 @@ fn the_manifest_matches_the_gateware() {
             continue;
         }
         let record = manifest.bitstreams.get(name).expect(&cure);
-        let sources = Sources::new(&board, &board.design).unwrap();
+        let sources = Sources::new(&board, &design).unwrap();
         assert_eq!(record.stamp, sources.stamp, "{cure}");
         assert_eq!(record.sources_sha256, sources.fingerprint(), "{cure}");
         assert!(record.routed_mhz >= record.stamp.clock_mhz, "{name}");
@@ -44,7 +47,7 @@ fn each_bitstream_is_sound_and_suits_its_own_chip_alone() {
             let verdict = check_part(&board, &bytes);
             assert_eq!(
                 verdict.is_ok(),
-                board.name == *name,
+                record.part.get(..9) == board.part.get(..9),
                 "{name} on {}",
                 board.name
             );

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread::{JoinHandle, sleep};
 use std::time::Duration;
 
-use queens::board::terminal::Terminal;
 use queens::device::model::{Cable, ModelBoard, Resettable};
+use queens::device::terminal::Terminal;
 use queens::device::{ByteStream, Clock};
 use queens::farm::{Demand, DeviceArguments, Farm, LedgerWork, Role};
 use queens::ledger::{self, Location};

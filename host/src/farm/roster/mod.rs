@@ -17,6 +17,7 @@ use queens_hdl::Design;
 use crate::board::Board;
 use crate::device::{Address, Fault, SerialConnector, SimulatedConnector, SimulatorChoice};
 use crate::failure::bad_input;
+use crate::method::MethodName;
 use crate::toolchain;
 use crate::usb::Usb;
 
@@ -78,7 +79,7 @@ impl Port {
         };
         let (usb, mut last_complaint) = (Arc::clone(usb), None);
         connector.reloading(move |path| {
-            let outcome = toolchain::reload(&board, path, usb.as_ref());
+            let outcome = toolchain::reload(&board, MethodName::Coronal, path, usb.as_ref());
             let complaint = outcome.err().map(|error| format!("{error:#}"));
             // A dead board is tried every minute for months.
             if let Some(complaint) = complaint.as_ref().filter(|_| complaint != last_complaint) {
@@ -188,7 +189,10 @@ fn simulated_name(board: Option<&Board>) -> String {
 }
 
 fn simulated_side(board: Option<&Board>, needed: u8) -> Result<u8> {
-    let wanted = board.map_or(needed, |board| board.design.max_n.saturating_sub(4));
+    let wanted = match board {
+        Some(board) => board.design(MethodName::Coronal)?.max_n.saturating_sub(4),
+        None => needed,
+    };
     // Past the largest engine, that one is named in the error.
     let side = (0..=wanted).rev().find_map(Design::smallest_side);
     let side = side.unwrap_or(0);

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::board::speed::{SOLUTIONS_PER_SECOND_PER_SE, solver_equivalents};
 use crate::farm::scheduler::Tally;
 use crate::farm::{Member, Outlook, Role};
+use crate::performance::speed::{SOLUTIONS_PER_SECOND_PER_SE, solver_equivalents};
 
 /// Long beside a unit, since a device reports only when it finishes one.
 const MEMORY: Duration = Duration::from_secs(600);

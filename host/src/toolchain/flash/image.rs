@@ -7,8 +7,9 @@ use std::path::Path;
 use anyhow::Context;
 use serde::Deserialize;
 
-use crate::board::Board;
+use crate::board::{Board, original_method};
 use crate::failure::bad_input;
+use crate::method::MethodName;
 use crate::toolchain::bitstream::{self, LARGEST_BYTES};
 use crate::toolchain::flow::RECORD_FILE;
 use crate::toolchain::manifest::Manifest;
@@ -27,6 +28,8 @@ pub struct Image {
 /// The part of a build's record that matters here. Vivado's output has no checksum.
 #[derive(Deserialize)]
 struct Expectation {
+    #[serde(default = "original_method")]
+    method: MethodName,
     design_hash: String,
     baud: u32,
     sha256: Option<String>,
@@ -34,12 +37,13 @@ struct Expectation {
 
 impl Image {
     /// The bitstream that comes with this program.
-    pub fn shipped(board: &Board) -> anyhow::Result<Self> {
+    pub fn shipped(board: &Board, method: MethodName) -> anyhow::Result<Self> {
+        board.design(method)?;
         let manifest = Manifest::shipped()?;
-        let record = manifest.shipped_for(board).ok_or_else(|| {
+        let record = manifest.shipped_for(board, method).ok_or_else(|| {
             bad_input(format!(
-                "no bitstream is shipped for this {}; make one with `queens build`, and pass it \
-                 with --bitstream",
+                "no bitstream is shipped for the {method} design of this {}; make one with \
+                 `queens build --method {method}`, and pass it with --bitstream",
                 board.name
             ))
         })?;
@@ -49,17 +53,18 @@ impl Image {
     }
 
     /// A file, perhaps compressed. The `build.toml` beside it says which design it holds;
-    /// without one, it must be the board's default design.
-    pub fn read(board: &Board, path: &Path) -> anyhow::Result<Self> {
+    /// without one, it must be the board's own design for the method.
+    pub fn read(board: &Board, method: Option<MethodName>, path: &Path) -> anyhow::Result<Self> {
         let unusable = |error: anyhow::Error| bad_input(format!("{}: {error:#}", path.display()));
         let bytes = read_bitstream(path).map_err(unusable)?;
         bitstream::check_part(board, &bytes).map_err(unusable)?;
         let record_path = path.with_file_name(RECORD_FILE);
         if path == Path::new("-") || !record_path.exists() {
+            let design = board.design_for(method)?;
             return Ok(Self {
                 bytes,
-                design_hash: board.gateware(&board.design)?.identity()?.design_hash,
-                baud: board.design.baud,
+                design_hash: board.gateware(&design)?.identity()?.design_hash,
+                baud: design.baud,
             });
         }
         let record: Expectation = toml::from_str(&read(&record_path)?)
@@ -69,6 +74,13 @@ impl Image {
                 "{} does not have the checksum that {} gives; build it again",
                 path.display(),
                 record_path.display()
+            )));
+        }
+        if let Some(method) = method.filter(|&method| method != record.method) {
+            return Err(bad_input(format!(
+                "{} holds a {} design, not a {method} one",
+                path.display(),
+                record.method
             )));
         }
         Self::new(bytes, &record.design_hash, record.baud)

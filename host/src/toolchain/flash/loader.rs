@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use super::{Image, Target};
-use crate::board::{Board, Family, Memory};
+use crate::board::{Board, Family, Memory, UsbId, Wiring};
+use crate::failure::bad_input;
 use crate::toolchain::process::Step;
 use crate::toolchain::sources::{read, write};
 use crate::toolchain::{bitstream, tools};
@@ -16,6 +17,9 @@ use crate::usb::diagnosis::UDEV_FIX;
 
 /// The ULX3S's bit-banged JTAG needs a minute or two for a large chip's flash.
 const LIMIT: Duration = Duration::from_mins(15);
+
+/// Most drivers for other vendors' cables ignore `--busdev-num`.
+const FTDI: u16 = 0x0403;
 
 /// openFPGALoader.
 #[derive(Clone, Debug)]
@@ -39,6 +43,33 @@ impl Loader {
         tools::version(&self.program, "-V")
     }
 
+    /// The board as it is behind another JTAG cable, whose USB identity the program knows.
+    pub fn behind_cable(&self, board: &Board, cable: &str) -> anyhow::Result<Board> {
+        let listed = Command::new(&self.program).arg("--list-cables").output();
+        let listed = listed.context("cannot run openFPGALoader")?.stdout;
+        let listed = String::from_utf8_lossy(&listed);
+        let parse = |line| {
+            let (name, id) = str::split_once(line, ' ')?;
+            Some((name, UsbId::try_from(id.trim().replace("0x", "")).ok()?))
+        };
+        let cables: Vec<_> = listed.lines().filter_map(parse).collect();
+        let known = cables
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(cable));
+        let &(name, usb_id) = known.ok_or_else(|| {
+            let names: Vec<_> = cables.iter().map(|&(name, _)| name).collect();
+            bad_input(format!(
+                "openFPGALoader knows no cable named '{cable}': choose {}",
+                names.join(", ")
+            ))
+        })?;
+        let mut board = board.clone();
+        board.loader.cable = Some(name.to_owned());
+        board.loader.usb_id = usb_id;
+        board.loader.wiring = Wiring::SeparateDevice;
+        Ok(board)
+    }
+
     /// Its command line, up to the file.
     pub fn arguments(board: &Board, memory: Memory, programmer: Option<&UsbDevice>) -> Vec<String> {
         // The default memory differs from family to family, so it is always stated.
@@ -51,6 +82,9 @@ impl Loader {
             board.loader.board.clone(),
             destination.to_owned(),
         ];
+        if let Some(cable) = &board.loader.cable {
+            arguments.extend(["-c".to_owned(), cable.clone()]);
+        }
         // Serial numbers are not unique, and are ignored for an iCE40. Release 0.10.0 reads a
         // leading zero as octal, so the numbers have none.
         if let Some(UsbDevice { bus, address, .. }) = programmer {
@@ -83,6 +117,12 @@ impl Loader {
                  upgrade it, or attach one board at a time"
             );
         }
+        ensure!(
+            !target.has_rivals
+                || board.loader.cable.is_none()
+                || board.loader.usb_id.vendor == FTDI,
+            "openFPGALoader cannot be trusted to tell two such cables apart; attach one at a time"
+        );
         let directory = tempfile::tempdir().context("cannot make a temporary directory")?;
         let file = directory.path().join(bitstream::file_name(board));
         write(&file, &image.bytes)?;

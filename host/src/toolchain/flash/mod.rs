@@ -22,6 +22,7 @@ use super::process::note;
 use crate::board::{Board, Memory};
 use crate::device::{Address, Clock, Fault, Gateware, LinkSettings, SerialConnector, listen};
 use crate::failure::bad_input;
+use crate::method::MethodName;
 use crate::usb::Usb;
 
 /// Long enough for a heartbeat at each usual baud rate.
@@ -81,9 +82,13 @@ impl Flasher {
         let baud = Some(job.image.baud);
         let mut connector = SerialConnector::new(target.port.clone(), baud, self.usb.clone());
         check_occupant(board, &mut connector)?;
-        self.loader.load(board, &job.image, memory, &target)?;
-
         let hint = board.loader.hint.as_ref();
+        let loaded = self.loader.load(board, &job.image, memory, &target);
+        loaded.map_err(|error| match hint {
+            Some(hint) => anyhow!("{error:#}\nFor the {}: {hint}", board.title),
+            None => error,
+        })?;
+
         let hint = hint.map(|hint| format!(" ({hint})")).unwrap_or_default();
         let (port, greeting) = self.await_greeting(&mut connector, baud).with_context(|| {
             format!("openFPGALoader reported success, but the design does not answer{hint}")
@@ -167,11 +172,11 @@ fn check_occupant(board: &Board, connector: &mut SerialConnector) -> anyhow::Res
     }
 }
 
-/// Puts the shipped design back into the SRAM of a board that lost it. The port must be closed.
+/// Puts the shipped design for a method into a board's SRAM. The port must be closed.
 ///
 /// Nobody is watching, so this never guesses a programmer and never wears out a flash chip.
-pub fn reload(board: &Board, port: &Path, usb: &dyn Usb) -> anyhow::Result<()> {
-    Loader::find()?.reload(board, &Image::shipped(board)?, port, usb)
+pub fn reload(board: &Board, method: MethodName, port: &Path, usb: &dyn Usb) -> anyhow::Result<()> {
+    Loader::find()?.reload(board, &Image::shipped(board, method)?, port, usb)
 }
 
 impl Loader {

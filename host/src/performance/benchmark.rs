@@ -61,7 +61,7 @@ pub fn pieces(depth: u8) -> impl Iterator<Item = Position> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::board::speed::{BENCHMARK_Q27_CYCLES, BENCHMARK_SOLUTIONS};
+    use crate::performance::speed::{BENCHMARK_Q27_CYCLES, BENCHMARK_SOLUTIONS};
 
     #[test]
     fn the_sums_that_define_speed_are_those_of_the_file() {

@@ -6,8 +6,8 @@ mod output;
 pub use output::Output;
 use serde::Serialize;
 
-use super::catalogue;
 use super::speed::{SOLUTIONS_PER_SECOND_PER_SE, solver_equivalents};
+use crate::board::catalogue;
 use crate::ledger::published_total;
 use crate::toolchain::manifest::{Manifest, Stamp};
 
