@@ -1,6 +1,7 @@
 //! The mathematics of the N-Queens puzzle: boards, symmetry, work units and counters.
 
 mod bits;
+pub mod colours;
 pub mod coronal;
 mod counter;
 pub mod estimate;

@@ -1,5 +1,6 @@
 //! The counters and their work units, against published answers.
 
+mod colours;
 mod coronal;
 mod estimate;
 mod join;

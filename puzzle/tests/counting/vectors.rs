@@ -1,18 +1,23 @@
 //! Reads the known answers in tests/vectors.
 
+use queens_puzzle::colours::{RowSet, Slices};
 use queens_puzzle::coronal::Unit;
 
-/// The numbers of each line after the header, without the empty fields at its end.
-pub fn rows(file: &str) -> Vec<Vec<u64>> {
+/// The fields of each line after the header.
+fn fields(file: &str) -> Vec<Vec<String>> {
     let path = format!("{}/../tests/vectors/{file}", env!("CARGO_MANIFEST_DIR"));
     let text = std::fs::read_to_string(path).unwrap();
-    let numbers = |line: &str| {
-        line.trim_end_matches(',')
-            .split(',')
-            .map(|field| field.parse().unwrap())
-            .collect()
+    let split = |line: &str| line.split(',').map(String::from).collect();
+    text.lines().skip(1).map(split).collect()
+}
+
+/// The numbers of each line after the header, without its empty fields.
+pub fn rows(file: &str) -> Vec<Vec<u64>> {
+    let numbers = |row: Vec<String>| {
+        let filled = row.iter().filter(|field| !field.is_empty());
+        filled.map(|field| field.parse().unwrap()).collect()
     };
-    text.lines().skip(1).map(numbers).collect()
+    fields(file).into_iter().map(numbers).collect()
 }
 
 /// The published number of solutions.
@@ -27,4 +32,26 @@ pub fn units(file: &str) -> Vec<(Unit, u64)> {
         (Unit::new(bytes[0], &bytes[1..]).unwrap(), row[9])
     };
     rows(file).into_iter().map(unit).collect()
+}
+
+/// The colour units and slices of a file, with their completions.
+pub fn slices(file: &str) -> Vec<(Slices, u64)> {
+    let work = |row: Vec<u64>| match row[..] {
+        [n, rows, columns, count, _] => (Slices::unit(n as u8, rows, columns).unwrap(), count),
+        [n, rows, columns, odd, count, _] => {
+            (Slices::slice(n as u8, rows, columns, odd).unwrap(), count)
+        }
+        _ => panic!("{row:?}"),
+    };
+    rows(file).into_iter().map(work).collect()
+}
+
+/// The row sets, with their solutions.
+pub fn row_sets() -> Vec<(RowSet, u64)> {
+    let set = |row: Vec<String>| {
+        let rows = u64::from_str_radix(&row[1], 16).unwrap();
+        let set = RowSet::new(row[0].parse().unwrap(), rows).unwrap();
+        (set, row[2].parse().unwrap())
+    };
+    fields("rowsets.csv").into_iter().map(set).collect()
 }
