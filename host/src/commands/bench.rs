@@ -10,11 +10,12 @@ use queens_puzzle::Position;
 use queens_puzzle::coronal::Unit;
 use serde_json::{Value, json};
 
-use crate::board::Board;
+use crate::board::{Board, catalogue};
 use crate::device::{Profile, Work, is_simulated};
 use crate::farm::{Counted, Demand, DeviceArguments, Farm, Roster};
+use crate::method::MethodName;
 use crate::performance::benchmark;
-use crate::performance::comparison::{self, Known, Output, Row};
+use crate::performance::comparison::{self, Known, OURS, Output, Pace, Row};
 use crate::performance::speed::{BENCHMARK_Q27_CYCLES, SOLUTIONS_PER_SECOND_PER_SE};
 use crate::toolchain::manifest::Manifest;
 use crate::unit_file;
@@ -90,7 +91,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
             "devices": tallies.iter().zip(&rows).map(describe).collect::<Value>(),
         })
     });
-    rows.extend(comparison::models(&manifest));
+    rows.extend(comparison::models(&catalogue(), &manifest)?);
     arguments.output.write(&rows, summary)?;
     for tally in &tallies {
         let _ = writeln!(std::io::stderr(), "{}", tally.remark(&job));
@@ -183,13 +184,17 @@ impl Tally {
         let is_benchmark = !matches!(job, Job::File(_));
         Row {
             device: self.profile.name.clone(),
-            design: "queens",
+            design: OURS,
+            method: Some(MethodName::Coronal),
+            supply: None,
             part: model.map(|model| model.part),
             engines: self.profile.engines as u32,
             clock_mhz,
             cells: record.map(|record| record.cells),
-            solutions_per_second: rate,
-            solver_equivalents: is_benchmark.then_some(rate / SOLUTIONS_PER_SECOND_PER_SE),
+            pace: match is_benchmark {
+                true => Pace::SolverEquivalents(rate / SOLUTIONS_PER_SECOND_PER_SE),
+                false => Pace::SolutionsPerSecond(rate),
+            },
             known: match (identity, board) {
                 (Some(_), None) => Known::Simulated,
                 _ => Known::Measured,

@@ -1,56 +1,74 @@
-//! `queens boards`: the supported boards, beside Q27's.
-
-use std::io::Write;
+//! `queens boards`: the supported boards' designs, ranked among CPUs, GPUs and Q27's chips.
 
 use serde_json::{Value, json};
 
-use crate::board::{Board, catalogue};
+use crate::board::{Board, DesignChoice, catalogue};
+use crate::method::MethodName;
 use crate::performance::comparison::{self, Output, Row};
 use crate::toolchain::manifest::Manifest;
 
 /// The arguments of `queens boards`.
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
+    /// Add the designs of this board file, at the engines and clock that it aims for; may be repeated
+    #[arg(long, value_name = "FILE")]
+    board: Vec<String>,
     #[command(flatten)]
     output: Output,
 }
 
-/// Writes the comparison. `--json` lists the supported boards alone.
+/// Writes the comparison. `--json` lists the boards alone.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let manifest = Manifest::shipped()?;
-    let (boards, rows) = (catalogue(), comparison::models(&manifest));
-    let row_of = |board: &Board| {
-        let is_its = |row: &&Row| row.design == "queens" && row.device == board.name;
-        rows.iter().find(is_its)
-    };
-    let describe = |board: &Board| {
-        let record = manifest.bitstreams.get(&board.name);
-        let row = row_of(board);
-        let coronal = board.design(crate::method::MethodName::Coronal).ok();
-        json!({
-            "name": board.name,
-            "part": board.part,
-            "max_n": coronal.map(|design| design.max_n),
-            "engines": record.map(|record| record.stamp.engines),
-            "clock_mhz": record.map(|record| record.stamp.clock_mhz),
-            "solver_equivalents": record.and(row).and_then(|row| row.solver_equivalents),
-            "bitstream": record.map(|record| &record.bitstream),
-            "title": board.title,
-            "baud": coronal.map(|design| design.baud),
-            "design_hash": record.map(|record| &record.stamp.design_hash),
-            "figures": row.map(|row| arguments.output.json(row)),
-        })
-    };
-    let list = json.then(|| boards.iter().map(describe).collect::<Value>());
-    arguments.output.write(&rows, list)?;
-    let unbuilt = boards.iter().filter(|board| row_of(board).is_none());
-    let names: Vec<_> = unbuilt.map(|board| board.name.as_str()).collect();
-    if !json && !names.is_empty() {
-        let names = names.join(", ");
-        let _ = writeln!(
-            std::io::stderr(),
-            "Also supported by `queens build`: {names}"
-        );
+    let mut boards = catalogue();
+    for path in &arguments.board {
+        let board = Board::find(path)?;
+        for design in board.designs() {
+            board.gateware(&design)?;
+        }
+        if !boards.contains(&board) {
+            boards.push(board);
+        }
     }
-    Ok(())
+    let rows = comparison::models(&boards, &manifest)?;
+    let describe = |board| describe(board, &manifest, &arguments.output);
+    let list = json.then(|| boards.iter().map(describe).collect());
+    arguments.output.write(&rows, list.transpose()?)
+}
+
+/// Outside `designs`, the fields are those of the coronal design.
+fn describe(board: &Board, manifest: &Manifest, output: &Output) -> anyhow::Result<Value> {
+    let row_of = |design: &DesignChoice| Row::of_design(board, design, manifest);
+    let entry = |design: DesignChoice| {
+        let (row, record) = (row_of(&design)?, manifest.shipped_as(board, &design));
+        Ok(json!({
+            "method": design.method,
+            "max_n": design.max_n,
+            "engines": design.engines,
+            "clock_mhz": row.clock_mhz,
+            "bitstream": record.map(|record| &record.bitstream),
+            "days_for_27": row.days_for_27(),
+            "known": row.known,
+            "baud": design.baud,
+            "design_hash": record.map(|record| &record.stamp.design_hash),
+            "figures": output.json(&row),
+        }))
+    };
+    let coronal = board.design(MethodName::Coronal).ok();
+    let row = coronal.as_ref().map(row_of).transpose()?;
+    let record = coronal.and_then(|design| manifest.shipped_as(board, &design));
+    Ok(json!({
+        "name": board.name,
+        "part": board.part,
+        "max_n": coronal.map(|design| design.max_n),
+        "engines": record.map(|record| record.stamp.engines),
+        "clock_mhz": record.map(|record| record.stamp.clock_mhz),
+        "solver_equivalents": record.and(row.as_ref()).and_then(Row::solver_equivalents),
+        "bitstream": record.map(|record| &record.bitstream),
+        "title": board.title,
+        "baud": coronal.map(|design| design.baud),
+        "design_hash": record.map(|record| &record.stamp.design_hash),
+        "figures": row.map(|row| output.json(&row)),
+        "designs": board.designs().map(entry).collect::<anyhow::Result<Value>>()?,
+    }))
 }

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use crate::board::{Board, DesignChoice, Family};
 use crate::failure::bad_input;
 use crate::method::MethodName;
+use crate::performance::comparison::duration;
 use crate::performance::speed;
+use crate::performance::supply::Supply;
 use crate::toolchain::flow::Flow;
 use crate::toolchain::ship::Checkout;
 use crate::toolchain::sources::Sources;
@@ -148,15 +150,24 @@ fn build(arguments: &Arguments, board: &Board) -> anyhow::Result<(String, Value)
     }
     let stamp = &record.stamp;
     let path = flow.path(&record.bitstream).display().to_string();
-    let solver_equivalents = speed::solver_equivalents(stamp.engines, stamp.clock_mhz);
-    let text = format!(
-        "{path}\n{stamp}, seed {}: {solver_equivalents:.1} SE\n\
-         Routed: good for {} MHz, in {} of {} cells",
-        stamp.seed, record.routed_mhz, record.cells, board.chip.cells
+    let solver_equivalents = speed::of_engines(stamp.method, stamp.engines, stamp.clock_mhz);
+    let days = speed::of_design(&stamp.choice()).map(speed::days_for_27);
+    let mut text = format!("{path}\n{stamp}, seed {}", stamp.seed);
+    if let Some(days) = days {
+        let time = duration(days * speed::DAY);
+        text += &format!(": Q(27) in {time}, or {solver_equivalents:.1} SE");
+    }
+    if let Some(supply) = Supply::of(board, record.cells, stamp.clock_mhz) {
+        text += &format!("\nAll busy, they draw {supply}");
+    }
+    text += &format!(
+        "\nRouted: good for {} MHz, in {} of {} cells",
+        record.routed_mhz, record.cells, board.chip.cells
     );
     let mut value = serde_json::to_value(&record)?;
     value["path"] = json!(path);
     value["solver_equivalents"] = json!(solver_equivalents);
+    value["days_for_27"] = json!(days);
     Ok((text, value))
 }
 

@@ -3,3 +3,4 @@
 pub mod benchmark;
 pub mod comparison;
 pub mod speed;
+pub mod supply;

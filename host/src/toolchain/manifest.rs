@@ -114,6 +114,12 @@ impl Manifest {
         record.filter(|_| is_built_in(board))
     }
 
+    /// The shipped bitstream for a board, if it has just these parameters.
+    pub fn shipped_as(&self, board: &Board, design: &DesignChoice) -> Option<&Record> {
+        let record = self.shipped_for(board, design.method);
+        record.filter(|record| record.stamp.choice() == *design)
+    }
+
     /// As [`Self::shipped_for`], for a board that only Vivado can route.
     pub fn estimate_for(&self, board: &Board, method: MethodName) -> Option<&Estimate> {
         let estimate = self.estimates.get(&board.design_name(method));

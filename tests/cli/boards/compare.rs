@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use queens::toolchain::manifest::Manifest;
+use serde_json::{Value, json};
+
 use crate::support::run;
 
 #[test]
@@ -18,8 +21,12 @@ fn the_list_of_boards_keeps_its_contract() {
         "icebreaker hx8k-breakout ulx3s-12f ulx3s-25f ulx3s-85f tangnano9k tangnano20k \
          arty-a7-35 kc705 colorlight-5a-75b"
     );
-    for board in &boards[..9] {
-        assert!(board["part"].is_string() && board["max_n"].as_u64() >= Some(27));
+    for board in boards {
+        let has_coronal = board["designs"][0]["method"] == "coronal";
+        assert_eq!(has_coronal, board["name"] != "colorlight-5a-75b");
+        assert!(board["part"].is_string());
+        assert_eq!(board["max_n"].as_u64() >= Some(27), has_coronal);
+        assert_eq!(board["figures"].is_object(), has_coronal);
         let file = board["bitstream"].as_str();
         assert!(file.is_none_or(|file| Path::new("bitstreams").join(file).is_file()));
         for field in ["engines", "clock_mhz", "solver_equivalents"] {
@@ -30,6 +37,88 @@ fn the_list_of_boards_keeps_its_contract() {
             );
         }
     }
+}
+
+#[test]
+fn each_design_is_listed_as_the_manifest_has_it() {
+    let manifest = Manifest::shipped().unwrap();
+    let boards = run(&["boards", "--json"], "").json();
+    let designs = |board: &Value| board["designs"].as_array().unwrap().clone();
+    let designs: Vec<_> = boards
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(designs)
+        .collect();
+    for record in manifest.bitstreams.values() {
+        let is_it = |design: &&Value| design["bitstream"] == record.bitstream;
+        let (design, stamp) = (designs.iter().find(is_it).unwrap(), json!(record.stamp));
+        for field in ["method", "max_n", "engines", "clock_mhz", "design_hash"] {
+            assert_eq!(design[field], stamp[field]);
+        }
+        assert_eq!(design["known"], "routed");
+        assert_eq!(design["days_for_27"].is_number(), record.stamp.max_n >= 27);
+    }
+}
+
+#[test]
+fn rows_are_ranked_by_their_time_for_27_and_say_how_they_count() {
+    let rows = run(&["boards", "--format", "json", "--n", "29"], "").json();
+    let rows = rows.as_array().unwrap();
+    let days = |row: &Value| row["days_for_27"].as_f64().unwrap_or(f64::INFINITY);
+    assert!(rows.iter().map(days).is_sorted());
+    let find = |device: &str, method: &str| {
+        let is_it = |row: &&Value| row["device"] == device && row["method"] == method;
+        rows.iter().find(is_it).unwrap()
+    };
+    let gpu = find("RTX 5090", "colours");
+    assert_eq!(
+        (days(gpu) * 24.0, &gpu["known"]),
+        (27.5, &json!("published"))
+    );
+    assert_eq!(gpu["seconds_for_n"], 1636.6 * 3600.0);
+    assert!(find("RTX PRO 6000", "colours")["seconds_for_n"].is_null());
+    let core = ["colours", "join", "coronal"].map(|method| days(find("one CPU core", method)));
+    assert!(core.is_sorted());
+}
+
+#[test]
+fn the_largest_boards_speed_never_stands_without_its_current() {
+    for (format, caution) in [("table", " of 2.0 "), ("svg", "regulator rated for 2 A")] {
+        let text = run(&["boards", "--format", format], "").answer();
+        let is_its = |line: &&str| line.contains("ulx3s-85f") && line.contains("routed");
+        let lines: Vec<_> = text.lines().filter(is_its).collect();
+        assert!(!lines.is_empty());
+        assert!(lines.iter().all(|line| line.contains(caution)), "{lines:?}");
+    }
+}
+
+#[test]
+fn a_users_own_board_is_ranked_as_an_estimate() {
+    // As the first release wrote it, with a clock that the PLL must round down.
+    let own = fs::read_to_string("tests/vectors/board-1.toml").unwrap();
+    let own = own
+        .replace("156.25", "100.2")
+        .replace("engines = 11", "engines = 5");
+    let boards = run(&["boards", "--json", "--board", "-"], &*own).json();
+    let board = boards.as_array().unwrap().last().unwrap();
+    let [design] = &board["designs"].as_array().unwrap()[..] else {
+        panic!("{board}");
+    };
+    assert_eq!(
+        (&design["known"], &design["clock_mhz"]),
+        (&json!("estimated"), &json!(100.0))
+    );
+    assert!(design["bitstream"].is_null() && board["bitstream"].is_null());
+    // An eighth of Q(27), at 22.81 cycles a solution and 500 million cycles a second.
+    let days = design["days_for_27"].as_f64().unwrap();
+    assert!((15_490.0..15_510.0).contains(&days), "{days}");
+
+    let small = own.replace("max_n = 27", "max_n = 16");
+    let table = run(&["boards", "--board", "-"], small).answer();
+    assert!(table.contains("N up to 16\n"), "{table}");
+    let unclocked = own.replace("baud = 1000000", "baud = 12000000");
+    run(&["boards", "--board", "-"], unclocked).assert_fails(2, "cannot make 12000000 baud");
 }
 
 #[test]

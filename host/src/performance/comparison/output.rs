@@ -5,13 +5,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Row, chart};
+use super::{Row, chart, table};
 use crate::output::write_to;
-
-const LEGEND: &str = "
-SE: one solver slice of Q27 at 100 MHz. Times assume the cost of a solution at N = 27;
-`queens estimate` samples the real work. No routed or estimated row has run on a board.
-";
 
 /// The flags that say how to write the comparison.
 #[derive(Debug, clap::Args)]
@@ -50,11 +45,25 @@ impl Output {
 
     /// A row with its derived figures.
     pub fn json(&self, row: &Row) -> Value {
-        let mut value = json!(row);
-        value["se_per_1000_cells"] = json!(row.per_thousand_cells());
-        value["n"] = json!(self.n);
-        value["seconds_for_n"] = json!(row.seconds_for(self.n));
-        value
+        json!({
+            "device": row.device,
+            "design": row.design,
+            "part": row.part,
+            "engines": row.engines,
+            "clock_mhz": row.clock_mhz,
+            "cells": row.cells,
+            "solutions_per_second": row.solutions_per_second(),
+            "solver_equivalents": row.solver_equivalents(),
+            "known": row.known,
+            "se_per_1000_cells": row.per_thousand_cells(),
+            "n": self.n,
+            "seconds_for_n": row.seconds_for(self.n),
+            "method": row.method_name(),
+            "days_for_27": row.days_for_27(),
+            "estimated_amps_low": row.supply.map(|supply| supply.estimated_amps[0]),
+            "estimated_amps_high": row.supply.map(|supply| supply.estimated_amps[1]),
+            "regulator_amps": row.supply.map(|supply| supply.rated_amps),
+        })
     }
 
     fn render(&self, rows: &[Row]) -> anyhow::Result<String> {
@@ -62,55 +71,11 @@ impl Output {
         let implied = clap::ValueEnum::from_str(&extension, true).unwrap_or(Format::Table);
         let values = || rows.iter().map(|row| self.json(row));
         Ok(match self.format.unwrap_or(implied) {
-            Format::Table => self.table(rows),
+            Format::Table => table::write(rows, self.n),
             Format::Csv => csv(&values().collect::<Vec<_>>())?,
             Format::Json => format!("{:#}\n", values().collect::<Value>()),
             Format::Svg => chart::draw(rows),
         })
-    }
-
-    fn table(&self, rows: &[Row]) -> String {
-        let time = format!("N = {}", self.n);
-        let heading = [
-            "Device",
-            "Design",
-            "Part",
-            "Known",
-            "Engines",
-            "MHz",
-            "Cells",
-            "Solutions/s",
-            "SE",
-            "SE/1,000 cells",
-            &time,
-        ];
-        let mut lines = vec![heading.map(str::to_owned)];
-        lines.extend(rows.iter().map(|row| {
-            let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned());
-            [
-                row.device.clone(),
-                row.design.to_owned(),
-                or_dash(row.part.clone()),
-                format!("{:?}", row.known).to_lowercase(),
-                row.engines.to_string(),
-                or_dash(row.clock_mhz.map(|mhz| format!("{mhz:.1}"))),
-                or_dash(row.cells.map(|cells| figure(cells.into()))),
-                figure(row.solutions_per_second),
-                or_dash(row.solver_equivalents.map(figure)),
-                or_dash(row.per_thousand_cells().map(figure)),
-                or_dash(row.seconds_for(self.n).map(duration)),
-            ]
-        }));
-        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
-        let pad = |(column, cell): (usize, &String)| match (column, width(column).unwrap_or(0)) {
-            (..4, width) => format!("{cell:<width$}"),
-            (_, width) => format!("{cell:>width$}"),
-        };
-        let line = |cells: &[String; 11]| {
-            let padded: Vec<_> = cells.iter().enumerate().map(pad).collect();
-            padded.join("  ") + "\n"
-        };
-        lines.iter().map(line).collect::<String>() + LEGEND
     }
 }
 
@@ -130,27 +95,4 @@ fn csv(rows: &[Value]) -> anyhow::Result<String> {
         writer.write_record(row.values().map(cell))?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
-}
-
-/// At least three significant digits, with thousands set apart.
-pub(super) fn figure(value: f64) -> String {
-    if value >= 99.95 || value <= 0.0 {
-        return indicatif::HumanCount(value.round_ties_even() as u64).to_string();
-    }
-    let decimals = (2.0 - value.log10().floor()).min(9.0) as usize;
-    format!("{value:.decimals$}")
-}
-
-fn duration(seconds: f64) -> String {
-    let units = [
-        (31_557_600.0, "years"),
-        (86_400.0, "days"),
-        (3600.0, "hours"),
-        (60.0, "min"),
-    ];
-    match units.iter().find(|(length, _)| seconds >= 2.0 * length) {
-        Some((length, unit)) => format!("{} {unit}", figure(seconds / length)),
-        None if seconds < 0.01 => "< 0.01 s".to_owned(),
-        None => format!("{} s", figure(seconds)),
-    }
 }
