@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Slices;
 use super::lines::Lines;
-use super::symmetry::worth;
+use super::symmetry::{ties, worth};
 use crate::bits::ones;
 
 /// The count of some slices, or `None` soon after `cancel` is set.
@@ -49,7 +49,7 @@ fn count_slice(slices: &Slices, odd_rows: u16, cancel: &AtomicBool) -> u64 {
     first.list(|dark_columns| table[usize::from(dark_columns)] += 1);
     let mut count = 0;
     second.list(|dark_columns| {
-        let each = worth(slices, odd_rows, dark_columns);
+        let each = worth(slices, odd_rows, ties(slices, dark_columns));
         count += table[usize::from(dark_columns)] * u64::from(each);
     });
     count

@@ -31,13 +31,13 @@ pub(super) fn ties(slices: &Slices, odd_mask: u16) -> Option<u8> {
     (key <= slices.even_columns()).then_some((key == slices.even_columns()).into())
 }
 
-/// What each solution with these dark odd lines adds to the count.
-pub(super) fn worth(slices: &Slices, odd_rows: u16, odd_columns: u16) -> u8 {
+/// What each solution with these dark odd rows adds to the count, given its odd columns' [`ties`].
+pub(super) fn worth(slices: &Slices, odd_rows: u16, column_ties: Option<u8>) -> u8 {
     if !slices.is_scaled() {
         return 1;
     }
     let even_ties = key(Lines::even(slices.n()), slices.even_rows()) == slices.even_columns();
-    match (ties(slices, odd_rows), ties(slices, odd_columns)) {
+    match (ties(slices, odd_rows), column_ties) {
         (Some(rows), Some(columns)) => 8 * SCALE / (1 + u8::from(even_ties) + rows + columns),
         _ => 0,
     }

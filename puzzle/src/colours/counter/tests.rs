@@ -1,0 +1,72 @@
+//! Every path of the tuned counter, against the plain one.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::colours::{Units, plain};
+use crate::testing::seeded;
+
+static NEVER: AtomicBool = AtomicBool::new(false);
+
+/// Room for so few blocks makes even small boards go through their fixed rows in parts.
+fn check(work: Slices, most_blocks: usize) {
+    let expected = plain::count(&work, &NEVER);
+    let mut counter = Counter::with_room(most_blocks);
+    for work in [work, work.images()[0]] {
+        assert_eq!(counter.count(&work, &NEVER), expected, "{work:?}");
+        assert_eq!(
+            counter.count_with(Portable, &work, &NEVER),
+            expected,
+            "{work:?}"
+        );
+    }
+}
+
+/// So many consecutive slices of a unit, from a random one on.
+fn run_of_slices(n: u8, index: u64, place: usize, length: usize) -> Slices {
+    let units = Units::new(n).unwrap();
+    let unit = units.get(index % units.count()).unwrap().slices();
+    let masks: Vec<u16> = unit.masks().collect();
+    let Some(first) = place.checked_rem(masks.len()) else {
+        return unit;
+    };
+    unit.within(masks[first]..=masks[(first + length).min(masks.len()) - 1])
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn small_units_agree(n in 1..=19u8, index: u64, room in prop_oneof![1..200usize, Just(MOST_BLOCKS)]) {
+        let units = Units::new(n).unwrap();
+        check(units.get(index % units.count()).unwrap().slices(), room);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn large_slices_agree(n in 20..=28u8, index: u64, place: usize, length in 1..=10usize) {
+        check(run_of_slices(n, index, place, length), MOST_BLOCKS);
+    }
+}
+
+#[test]
+fn the_largest_boards_agree() {
+    for n in 29..=MAX_N {
+        check(run_of_slices(n, 1000, 777, 1), MOST_BLOCKS);
+    }
+}
+
+/// One colour has all the fixed rows or nearly, too many to list at once, and the other has none.
+#[test]
+fn lopsided_units_agree() {
+    for (rows, columns) in [(1, 32), (0x7ff, 0x7ff), (0x7fe, 0x3ff)] {
+        check(Slices::unit(21, rows, columns).unwrap(), MOST_BLOCKS);
+    }
+    check(
+        Slices::slice(25, 0x1c7f, 0x1fc7, 0xf8f).unwrap(),
+        MOST_BLOCKS,
+    );
+}
