@@ -1,6 +1,6 @@
 //! Wire constants. Widths are in bits, and each is a whole number of seven-bit digits.
 
-/// The protocol that this crate speaks.
+/// The protocol of the coronal design. [`crate::colours::VERSION`] is the other.
 pub const VERSION: u8 = 1;
 
 /// Payload bits in each byte.

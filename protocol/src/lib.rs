@@ -10,6 +10,7 @@
 //! assert_eq!(decoded, [Ok(reset)]);
 //! ```
 
+pub mod colours;
 mod command;
 mod frame;
 pub mod layout;
