@@ -6,6 +6,11 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use queens_protocol::Identity;
 
+use crate::output::remark;
+
+/// Below this, a coronal count takes only seconds.
+const COLOURS_MATTER_FROM: u8 = 18;
+
 /// The value of `--method`, and of `method` in files.
 #[derive(
     Clone,
@@ -32,6 +37,31 @@ pub enum MethodName {
     Colours,
 }
 
+/// A method and a size: what gateware offers, or what some work needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capacity {
+    /// The kind of unit.
+    pub method: MethodName,
+    /// The side of the largest position for the coronal method, and otherwise the largest N.
+    pub size: u8,
+}
+
+impl Capacity {
+    /// Whether gateware with this capacity can do work that needs that one.
+    pub fn covers(self, needed: Self) -> bool {
+        self.method == needed.method && self.size >= needed.size
+    }
+}
+
+/// Says, where a default that scripts rely on has chosen the coronal method, what that costs.
+pub fn hint_at_colours(n: u8) {
+    if n >= COLOURS_MATTER_FROM {
+        remark(
+            "Using the coronal method, which is the default here; --method colours is much faster",
+        );
+    }
+}
+
 impl MethodName {
     /// The methods that have a gateware design, oldest first.
     pub const GATEWARE: [Self; 2] = [Self::Coronal, Self::Colours];
@@ -46,7 +76,7 @@ impl MethodName {
     pub fn of_greeting(identity: &Identity) -> Option<Self> {
         match identity.version {
             queens_protocol::layout::VERSION => Some(Self::Coronal),
-            2 => Some(Self::Colours),
+            queens_protocol::colours::VERSION => Some(Self::Colours),
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
-//! Writes an output file whole or not at all.
+//! Remarks for the user, and output files that are written whole or not at all.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -8,19 +9,10 @@ use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
 use crate::failure::bad_input;
-use crate::ledger::Location;
 
-/// Refuses an `--out` that would mix with the JSON, or replace the ledger that is being read.
-pub fn check_destination(path: &Path, ledger: &Location, json: bool) -> Result<()> {
-    if json && path == Path::new("-") {
-        return Err(bad_input(
-            "--json needs standard output to itself; name a file with --out",
-        ));
-    }
-    if ledger.is_file(path) {
-        return Err(bad_input("--out would overwrite the ledger"));
-    }
-    Ok(())
+/// Tells the user something on standard error, if that is still open.
+pub fn remark(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{message}");
 }
 
 /// Lets `write` fill the file at `path`, or standard output for `-`. If it fails, a file that was

@@ -9,11 +9,12 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::Result;
-use queens_puzzle::{coronal, join};
+use anyhow::{Result, ensure};
+use queens_puzzle::{colours, coronal, join};
 use sha2::{Digest, Sha256};
 
 use crate::failure::bad_input;
+use crate::method::{Capacity, MethodName};
 
 /// How a board is split into units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,44 @@ pub enum Method {
     },
     /// By the columns that the top half of the board uses.
     Join,
+    /// By the even rows and columns that hold a queen on a dark square.
+    Colours,
+}
+
+impl Method {
+    /// What users call it.
+    pub fn name(self) -> MethodName {
+        match self {
+            Self::Coronal { .. } => MethodName::Coronal,
+            Self::Join => MethodName::Join,
+            Self::Colours => MethodName::Colours,
+        }
+    }
+
+    /// The rings that a coronal unit fixes.
+    pub fn rings(self) -> Option<u8> {
+        match self {
+            Self::Coronal { rings } => Some(rings),
+            Self::Join | Self::Colours => None,
+        }
+    }
+
+    /// What a device needs for the units of a board of side `n`.
+    pub fn capacity(self, n: u8) -> Capacity {
+        Capacity {
+            method: self.name(),
+            size: n - 2 * self.rings().unwrap_or(0),
+        }
+    }
+
+    /// The names of a unit's [numbers](Unit::numbers) in CSV.
+    pub fn number_names(self) -> &'static [&'static str] {
+        match self {
+            Self::Coronal { .. } => &coronal::NUMBER_NAMES,
+            Self::Join => &[],
+            Self::Colours => &["even_rows", "even_columns"],
+        }
+    }
 }
 
 impl fmt::Display for Method {
@@ -34,6 +73,7 @@ impl fmt::Display for Method {
             Self::Coronal { rings: 1 } => write!(formatter, "with 1 ring"),
             Self::Coronal { rings } => write!(formatter, "with {rings} rings"),
             Self::Join => write!(formatter, "by the join"),
+            Self::Colours => write!(formatter, "by colours"),
         }
     }
 }
@@ -86,13 +126,15 @@ impl fmt::Display for Shard {
     }
 }
 
-/// One piece of work. The total is the sum of weight times count over all units.
+/// One piece of work. The [total](Plan::total) follows from the sum of weight times count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     /// Counted by completing its position.
     Coronal(coronal::Unit),
     /// Counted by joining half boards.
     Join(join::Unit),
+    /// Counted by multiplying the placements of the two colours.
+    Colours(colours::Unit),
 }
 
 impl Unit {
@@ -102,7 +144,24 @@ impl Unit {
             Self::Coronal(unit) => unit.weight(),
             // The join's counts include their images.
             Self::Join(_) => 1,
+            Self::Colours(unit) => unit.weight(),
         }
+    }
+
+    /// The numbers that describe it in CSV. Those of an unused ring are absent.
+    pub fn numbers(&self) -> impl Iterator<Item = Option<u16>> + use<> {
+        let (numbers, length) = match self {
+            Self::Coronal(unit) => (unit.named_numbers().map(|number| number.map(u16::from)), 8),
+            Self::Join(_) => ([None; 8], 0),
+            Self::Colours(unit) => {
+                let masks = [unit.slices().even_rows(), unit.slices().even_columns()];
+                (
+                    std::array::from_fn(|at| masks.get(at).copied()),
+                    masks.len(),
+                )
+            }
+        };
+        numbers.into_iter().take(length)
     }
 }
 
@@ -110,6 +169,7 @@ impl Unit {
 enum Units {
     Coronal(coronal::Units),
     Join(join::Units),
+    Colours(colours::Units),
 }
 
 /// The numbered units of a run. Clones are cheap.
@@ -147,6 +207,10 @@ impl Plan {
             Method::Join => {
                 let units = join::Units::new(n).map_err(bad_input)?;
                 (units.count(), Units::Join(units))
+            }
+            Method::Colours => {
+                let units = colours::Units::new(n).map_err(bad_input)?;
+                (units.count(), Units::Colours(units))
             }
         };
         let mut plan = Self {
@@ -199,6 +263,7 @@ impl Plan {
     pub fn units(&self, indices: Range<u64>) -> impl Iterator<Item = Unit> + Send + use<> {
         let units: Box<dyn Iterator<Item = Unit> + Send> = match &self.units {
             Units::Coronal(units) => Box::new(units.iter_from(indices.start).map(Unit::Coronal)),
+            Units::Colours(units) => Box::new(units.iter_from(indices.start).map(Unit::Colours)),
             Units::Join(units) => {
                 let units = units.clone();
                 Box::new(
@@ -215,7 +280,31 @@ impl Plan {
     pub fn coronal_units(&self) -> Option<&coronal::Units> {
         match &self.units {
             Units::Coronal(units) => Some(units),
-            Units::Join(_) => None,
+            Units::Join(_) | Units::Colours(_) => None,
+        }
+    }
+
+    /// Whether counts are scaled by a rule of symmetry, and so are not plain completions.
+    pub fn is_scaled(&self) -> bool {
+        self.divisor() > 1
+    }
+
+    /// The number of solutions, given the sum of weight times count over all units.
+    pub fn total(&self, sum: u128) -> Result<u128> {
+        let divisor = self.divisor();
+        ensure!(
+            sum.is_multiple_of(divisor),
+            "the scaled counts for N = {} do not add up to a multiple of {divisor}, so at least one \
+             is wrong. `queens verify` recomputes them",
+            self.n
+        );
+        Ok(sum / divisor)
+    }
+
+    fn divisor(&self) -> u128 {
+        match &self.units {
+            Units::Colours(units) => units.divisor().into(),
+            Units::Coronal(_) | Units::Join(_) => 1,
         }
     }
 
@@ -274,8 +363,12 @@ impl Plan {
         let samples = (0..16).filter_map(|sample| self.unit(self.unit_count * sample / 16));
         for unit in samples {
             hash.update([unit.weight()]);
-            if let Unit::Coronal(unit) = unit {
-                hash.update(unit.numbers());
+            match unit {
+                Unit::Coronal(unit) => hash.update(unit.numbers()),
+                Unit::Join(_) => {}
+                Unit::Colours(_) => {
+                    (unit.numbers().flatten()).for_each(|mask| hash.update(mask.to_le_bytes()));
+                }
             }
         }
         let bytes = hash.finalize();

@@ -33,6 +33,16 @@ pub enum Command {
 impl Command {
     /// The frame's bytes, for a board whose engines have this side (1 to 32).
     pub fn encode(&self, side: u8) -> Vec<u8> {
+        self.encode_with(side, 0)
+    }
+
+    /// The same command with the unused top bit of each mask digit set. A board ignores that bit,
+    /// and no such digit is a control character, which some USB bridges act on.
+    pub fn encode_with_spare_bits(&self, side: u8) -> Vec<u8> {
+        self.encode_with(side, 1 << (DIGIT_BITS - 1))
+    }
+
+    fn encode_with(&self, side: u8, spare: u8) -> Vec<u8> {
         match *self {
             Self::Reset {
                 run,
@@ -54,7 +64,7 @@ impl Command {
                 frame.put(engine.unwrap_or(ANY_ENGINE), DIGIT_BITS);
                 frame.put(tag, TAG_BITS);
                 for index in 0..side {
-                    frame.put(masks.digit(index), DIGIT_BITS);
+                    frame.put(masks.digit(index) | spare, DIGIT_BITS);
                 }
                 frame.finish()
             }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use queens_puzzle::Position;
-use queens_puzzle::coronal::Unit;
 use serde_json::{Value, json};
 
 use crate::board::{Board, catalogue};
@@ -65,7 +64,18 @@ struct TimeIsUp;
 /// Measures the devices one after another, so that none slows the next.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let job = match &arguments.units {
-        Some(path) => Job::File(unit_file::read(path)?.iter().map(Unit::position).collect()),
+        Some(path) => {
+            let position = |work| match work {
+                Work::Position(position) => Ok(position),
+                _ => Err(anyhow::anyhow!("bench takes only coronal units")),
+            };
+            Job::File(
+                unit_file::read(path)?
+                    .works()
+                    .map(position)
+                    .collect::<Result<_, _>>()?,
+            )
+        }
         None if arguments.full => Job::Full,
         None => Job::Pieces(Duration::from_secs(arguments.seconds.into())),
     };

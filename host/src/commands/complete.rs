@@ -9,7 +9,8 @@ use serde_json::json;
 
 use crate::failure::bad_input;
 use crate::farm::DeviceArguments;
-use crate::single::{Format, count_on_devices, print_found, read_board, remark};
+use crate::output::remark;
+use crate::single::{Format, count_on_devices, print_found, read_board};
 
 #[derive(Debug, Args)]
 pub struct Arguments {

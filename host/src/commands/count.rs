@@ -2,29 +2,22 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Result, bail};
 use clap::value_parser;
-use queens_puzzle::coronal::most_rings;
 use queens_puzzle::single::symmetry_classes;
 use serde_json::json;
 
 use crate::device::Fault;
 use crate::failure::bad_input;
 use crate::farm::{
-    Demand, DeviceArguments, Ending, Farm, Interruption, LedgerWork, Roster, Workload, parse_share,
-    parse_size, rings, start_logging,
+    Demand, DeviceArguments, Ending, Farm, Interruption, LedgerWork, Roster,
+    SIMULATED_COLOURS_FROM, Wish, Workload, choose_method, parse_share, parse_size, start_logging,
 };
 use crate::ledger::{self, Location};
+use crate::method::{MethodName, hint_at_colours};
 use crate::plan::{Method, Plan, Shard};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum MethodName {
-    /// Fix the queens of the outer rings and search the rest, on any device
-    Coronal,
-    /// Join half boards, on the CPU
-    Join,
-}
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
@@ -63,6 +56,7 @@ pub struct Arguments {
 }
 
 pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
+    let start = Instant::now();
     start_logging();
     if arguments.vcd.is_some() {
         arguments.devices.default_to_simulator();
@@ -70,21 +64,10 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
     let location = arguments.ledger.clone().unwrap_or(Location::Memory);
     let (n, mut roster) = (arguments.n, arguments.devices.roster()?);
     let stored = ledger::stored_plan(&location)?;
-    // Before the ledger is made, since its plan depends on the boards' size.
-    let (method, early_farm) = match arguments.decided_method(stored.as_ref(), &roster)? {
-        Some(method) => (method, None),
-        None => {
-            let mut farm = Farm::open(&roster, &arguments.demand(Demand::default()))?;
-            let side = farm.largest_side(n - 2 * rings::choose(n, None))?;
-            let rings = rings::choose(n, side);
-            let needed = n - 2 * rings;
-            if let Some(side) = side.filter(|&side| side < needed && roster.wait.is_none()) {
-                return Err(bad_input(Fault::TooSmall { side, needed }));
-            }
-            (Method::Coronal { rings }, Some(farm))
-        }
-    };
-    roster.check_side(n, method)?;
+    let (method, early_farm) = arguments.choose(stored.as_ref(), &roster)?;
+    if method != Method::Join {
+        roster.check_simulators(method.capacity(n))?;
+    }
     let plan = match stored {
         Some(plan) if (plan.n(), plan.method()) == (n, method) => plan.with_shard(arguments.shard),
         _ => Plan::new(n, method, arguments.shard)?,
@@ -93,8 +76,10 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
     roster.suit(&plan, &demand)?;
     let interruption = Interruption::expect();
     let mut work = LedgerWork::new(ledger::open_run(&location, &plan)?)?;
-    let mut farm = early_farm.map_or_else(|| Farm::open(&roster, &demand), Ok)?;
-    farm.require_side(demand.side);
+    let mut farm = match early_farm {
+        Some(mut farm) => farm.serve(&roster, &demand).map(|()| farm)?,
+        None => Farm::open(&roster, &demand)?,
+    };
     if let Some(path) = &arguments.metrics {
         farm.export_metrics(path)?;
     }
@@ -103,33 +88,49 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
     drop((farm, interruption));
     let ending = ending?;
     closed?;
-    arguments.report(&plan, &work, ending, json)
+    arguments.report(&plan, &work, ending, start, json)
 }
 
 impl Arguments {
-    /// The method, unless it must wait for a board to tell its size.
-    fn decided_method(&self, stored: Option<&Plan>, roster: &Roster) -> Result<Option<Method>> {
-        let coronal = |rings: u8| Method::Coronal {
-            rings: rings.min(most_rings(self.n)),
-        };
-        let joins = self.n <= queens_puzzle::join::MAX_N && roster.is_cpu_only();
+    /// The method, and the farm if its boards had to be heard first.
+    fn choose(&self, stored: Option<&Plan>, roster: &Roster) -> Result<(Method, Option<Farm>)> {
         // The method of another N may not even suit this one, and the ledger will say what is wrong.
         let is_foreign = stored.is_some_and(|plan| plan.n() != self.n);
-        let stored = stored.map(Plan::method).filter(|_| !is_foreign);
-        Ok(Some(match (self.method, self.rings, stored) {
-            (Some(MethodName::Join), Some(_), _) => {
-                return Err(bad_input(
-                    "--rings belongs to --method coronal, not to the join",
-                ));
+        let wish = Wish {
+            n: self.n,
+            method: self.method,
+            rings: self.rings,
+            is_shard: self.shard.is_some(),
+            stored: stored.map(Plan::method).filter(|_| !is_foreign),
+        };
+        let (mut farm, mut offers) = (None, Vec::new());
+        let method = choose_method(&wish, roster, || {
+            if !is_foreign {
+                let listening = Farm::listen(roster, &self.demand(Demand::default()))?;
+                offers = farm.insert(listening).offers(roster, self.n)?;
             }
-            (Some(MethodName::Join), ..) => Method::Join,
-            (_, Some(rings), _) => coronal(rings),
-            (None, _, Some(method)) | (_, _, Some(method @ Method::Coronal { .. })) => method,
-            _ if self.shard.is_some() => coronal(rings::choose_for_shard(self.n)),
-            (None, ..) if joins => Method::Join,
-            _ if roster.is_ports_only() && !is_foreign => return Ok(None),
-            _ => coronal(rings::choose(self.n, roster.side_limit())),
-        }))
+            Ok(offers.clone())
+        })?;
+        // Before the ledger is made, since its plan would not suit a larger board.
+        let needed = method.capacity(self.n);
+        let sizes = offers.iter().filter(|offer| offer.method == needed.method);
+        if let Some(offered) = sizes.map(|offer| offer.size).max()
+            && offered < needed.size
+            && roster.is_ports_only()
+            && roster.wait.is_none()
+        {
+            return Err(bad_input(Fault::TooSmall { offered, needed }));
+        }
+        let is_by_default =
+            self.method.or(roster.stated_method()) != Some(MethodName::Coronal) && stored.is_none();
+        let is_simulated = !roster.has_cpu() && !roster.has_ports();
+        if method.name() == MethodName::Coronal
+            && is_by_default
+            && !(is_simulated && self.n < SIMULATED_COLOURS_FROM)
+        {
+            hint_at_colours(self.n);
+        }
+        Ok((method, farm))
     }
 
     fn demand(&self, job: Demand) -> Demand {
@@ -142,7 +143,14 @@ impl Arguments {
         }
     }
 
-    fn report(&self, plan: &Plan, work: &LedgerWork, ending: Ending, json: bool) -> Result<()> {
+    fn report(
+        &self,
+        plan: &Plan,
+        work: &LedgerWork,
+        ending: Ending,
+        start: Instant,
+        json: bool,
+    ) -> Result<()> {
         let (done, units) = (work.outlook().units_done, work.outlook().units_total);
         let total = match work.total() {
             Some(total) if self.unique => Some(symmetry_classes(self.n.into(), total)?),
@@ -163,6 +171,10 @@ impl Arguments {
             if let Some(total) = total {
                 value["total"] = json!(total.to_string());
             }
+            value["method"] = json!(plan.method().name());
+            value["seconds"] = json!(start.elapsed().as_secs_f64());
+            value["unique"] = json!(self.unique);
+            value["units_audited"] = json!(work.units_audited());
             writeln!(out, "{value}")?;
         } else if let Some(total) = total {
             writeln!(out, "{total}")?;

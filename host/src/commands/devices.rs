@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::board::Board;
 use crate::device::{Fault, is_simulated, listen};
+use crate::method::MethodName;
 use crate::usb::{Listing, SystemUsb, Usb, UsbPort};
 
 /// Long enough for a heartbeat at each usual baud rate.
@@ -139,8 +140,9 @@ pub(super) fn describe(identity: &Identity) -> String {
         false => format!("{} MHz", f64::from(identity.clock_khz) / 1000.0),
     };
     let plural = if identity.engines == 1 { "" } else { "s" };
+    let method = MethodName::of_greeting(identity).map_or("unknown", MethodName::as_str);
     format!(
-        "{model}, {} engine{plural}, {clock}, N up to {}, design {:08x}",
+        "{model}, {} {method} engine{plural}, {clock}, N up to {}, design {:08x}",
         identity.engines,
         identity.max_n(),
         identity.design_hash
@@ -157,5 +159,6 @@ pub(super) fn identity_json(identity: &Identity) -> Value {
         "max_n": identity.max_n(),
         "design_hash": format!("{:08x}", identity.design_hash),
         "protocol": identity.version,
+        "method": MethodName::of_greeting(identity),
     })
 }

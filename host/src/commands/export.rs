@@ -6,13 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use queens_puzzle::coronal::NUMBER_NAMES;
 
 use crate::ledger::{self, Access, Ledger, Location};
-use crate::output::{check_destination, write_to};
-use crate::plan::{Method, Unit};
+use crate::output::{remark, write_to};
 use crate::q27;
-use crate::single::remark;
 
 #[derive(Debug, Args)]
 pub struct Arguments {
@@ -38,7 +35,7 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<()> {
-    check_destination(&arguments.out, &arguments.ledger, json)?;
+    arguments.ledger.check_destination(&arguments.out, json)?;
     let mut ledger = ledger::open(&arguments.ledger, Access::Read)?;
     let progress = ledger.progress()?;
     let exported = write_to(&arguments.out, |out| {
@@ -77,14 +74,15 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
 /// Returns the number of results.
 fn write_csv(ledger: &mut dyn Ledger, out: &mut dyn Write) -> Result<u64> {
     let plan = ledger.plan().clone();
-    let numbers = match plan.method() {
-        Method::Coronal { .. } => NUMBER_NAMES.join(",") + ",",
-        Method::Join => String::new(),
+    let count = if plan.is_scaled() {
+        "scaled_count"
+    } else {
+        "completions"
     };
-    writeln!(
-        out,
-        "n,{numbers}weight,completions,unit,host,device,design,time,confirmed"
-    )?;
+    let columns = [&["n"], plan.method().number_names(), &["weight", count]]
+        .concat()
+        .join(",");
+    writeln!(out, "{columns},unit,host,device,design,time,confirmed")?;
     let (mut units, mut next, mut exported) = (plan.units(0..plan.unit_count()), 0, 0);
     for record in ledger::results(ledger) {
         let record = record?;
@@ -94,12 +92,10 @@ fn write_csv(ledger: &mut dyn Ledger, out: &mut dyn Write) -> Result<u64> {
         next = record.unit + 1;
         let unit = units.next().expect("a ledger holds only units of its plan");
         write!(out, "{},", plan.n())?;
-        if let Unit::Coronal(unit) = unit {
-            for number in unit.named_numbers() {
-                match number {
-                    Some(number) => write!(out, "{number},")?,
-                    None => write!(out, ",")?,
-                }
+        for number in unit.numbers() {
+            match number {
+                Some(number) => write!(out, "{number},")?,
+                None => write!(out, ",")?,
             }
         }
         let source = &record.source;

@@ -4,7 +4,8 @@ use clap::{Args, ValueEnum};
 use queens_puzzle::single;
 
 use crate::failure::bad_input;
-use crate::single::{Format, print_found, remark};
+use crate::output::remark;
+use crate::single::{Format, print_found};
 
 #[derive(Debug, Args)]
 pub struct Arguments {

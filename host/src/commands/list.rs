@@ -7,7 +7,8 @@ use clap::{Args, ValueEnum};
 use queens_puzzle::single;
 
 use crate::failure::bad_input;
-use crate::single::{Format, remark, write_placement};
+use crate::output::remark;
+use crate::single::{Format, write_placement};
 
 /// From this side on, solutions come slowly enough that each is worth showing at once.
 const SLOW_SIDE: u32 = 20;

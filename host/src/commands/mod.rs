@@ -47,7 +47,7 @@ enum Command {
     // Counting
     /// Count the solutions for a board of side N
     Count(count::Arguments),
-    /// Stream the canonical coronal units as CSV, or count them
+    /// Stream the canonical units as CSV, or count them
     Units(units::Arguments),
     /// Count the completions of each unit in a CSV file
     Solve(solve::Arguments),
@@ -71,7 +71,7 @@ enum Command {
     Repair(repair::Arguments),
     /// Recount a ledger's stored results
     Verify(verify::Arguments),
-    /// Let a quarantined device work again
+    /// Let a quarantined device work again, or use all its engines
     Release(release::Arguments),
 
     // Hardware

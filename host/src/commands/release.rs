@@ -1,4 +1,4 @@
-//! `queens release`: lifts a device's quarantine, also while a run is going.
+//! `queens release`: lifts a device's quarantine, also while a run is going, or its engine limit.
 
 use std::io::Write;
 
@@ -6,7 +6,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::failure::bad_input;
-use crate::ledger::{self, Access, Location, Quarantine, host_name};
+use crate::ledger::{
+    self, Access, EngineLimit, Finding, FindingKind, Location, Quarantine, Source, host_name,
+};
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
@@ -27,15 +29,14 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     let mut ledger = ledger::open(&arguments.ledger, Access::Write)?;
     let host = arguments.host.unwrap_or_else(host_name);
-    let is_chosen = |barred: &Quarantine| {
-        barred.host == host
-            && arguments
-                .device
-                .as_ref()
-                .is_none_or(|name| *name == barred.device)
+    let is_named = |its_host: &str, device: &str| {
+        its_host == host && arguments.device.as_ref().is_none_or(|name| name == device)
     };
+    let is_chosen = |barred: &Quarantine| is_named(&barred.host, &barred.device);
+    let mut limits = ledger::engine_limits(&ledger.findings()?);
+    limits.retain(|limit| is_named(&limit.host, &limit.device));
     let (chosen, others): (Vec<_>, _) = ledger.quarantined()?.into_iter().partition(is_chosen);
-    if let (Some(device), []) = (&arguments.device, &chosen[..]) {
+    if let (Some(device), [], []) = (&arguments.device, &chosen[..], &limits[..]) {
         let name = |other: &Quarantine| format!("{} on {}", other.device, other.host);
         let names: Vec<_> = others.iter().map(name).collect();
         let names = if names.is_empty() {
@@ -50,9 +51,26 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     for barred in &chosen {
         ledger.release(&host, &barred.device)?;
     }
+    for limit in &limits {
+        let (host, device, design) = (host.clone(), limit.device.clone(), String::new());
+        let source = Source {
+            host,
+            device,
+            design,
+        };
+        ledger.note(&Finding::new(
+            FindingKind::Release,
+            &source,
+            "may use all its engines",
+        ))?;
+    }
     let mut out = std::io::stdout();
     if json {
-        return Ok(writeln!(out, "{}", json!({ "released": chosen }))?);
+        return Ok(writeln!(
+            out,
+            "{}",
+            json!({ "released": chosen, "engine_limits": limits })
+        )?);
     }
     for Quarantine { device, .. } in &chosen {
         writeln!(
@@ -60,7 +78,13 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
             "released {device} on {host}; it runs its known answers before it gets work"
         )?;
     }
-    if chosen.is_empty() {
+    for EngineLimit { device, .. } in &limits {
+        writeln!(
+            out,
+            "the next run tries all the engines of {device} on {host}"
+        )?;
+    }
+    if chosen.is_empty() && limits.is_empty() {
         writeln!(out, "no device of {host} is in quarantine")?;
     }
     Ok(())

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::ledger::{self, Access, Location, Summary};
-use crate::output::{check_destination, write_to};
+use crate::output::{remark, write_to};
 use crate::report;
-use crate::single::remark;
 
 #[derive(Debug, Args)]
 pub struct Arguments {
@@ -20,7 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
-    check_destination(&arguments.out, &arguments.ledger, json)?;
+    arguments.ledger.check_destination(&arguments.out, json)?;
     let mut ledger = ledger::open(&arguments.ledger, Access::Read)?;
     let summary = Summary::of(&mut *ledger)?;
     write_to(&arguments.out, |out| {

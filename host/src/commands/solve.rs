@@ -4,15 +4,16 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use queens_puzzle::coronal::{NUMBER_NAMES, Unit};
-use serde_json::json;
+use queens_puzzle::colours::{self, Slices};
+use queens_puzzle::coronal::NUMBER_NAMES;
+use serde_json::{Map, Value, json};
 
 use crate::farm::{Demand, DeviceArguments, Farm, parse_share};
-use crate::unit_file;
+use crate::unit_file::{self, Kind, Row, UnitFile};
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
-    /// Units as `queens units` prints them, up to 1 GiB; - is standard input
+    /// Units as `queens units` prints them, slices or row sets, up to 1 GiB; - is standard input
     file: PathBuf,
     /// The share of units to count twice [default: 0.002 on gateware, 0 on the CPU]
     #[arg(long, value_name = "FRACTION", value_parser = parse_share)]
@@ -29,43 +30,115 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
         arguments.devices.default_to_simulator();
     }
     let roster = arguments.devices.roster()?;
-    let units = unit_file::read(&arguments.file)?;
+    let file = unit_file::read(&arguments.file)?;
     let demand = Demand {
         audit: arguments.audit,
         waveform: arguments.vcd,
-        ..Demand::of(units.iter().map(Unit::position))
+        ..file.demand()
     };
-    let work = |index: usize| units[index].position().into();
-    let counts = Farm::open(&roster, &demand)?.count_all(units.len(), work)?;
+    let counts = count_rows(&file, &mut Farm::open(&roster, &demand)?)?;
     let mut out = BufWriter::new(std::io::stdout().lock());
-    let rows = units.iter().zip(counts);
+    let rows = file.rows.iter().zip(counts).map(|(row, count)| {
+        let mut fields = fields(row, file.has_weights);
+        fields.push(count.to_string().into());
+        fields
+    });
     match json {
-        true => write_json(&mut out, rows)?,
-        false => write_csv(&mut out, rows)?,
+        true => write_json(&mut out, &header(&file), rows)?,
+        false => write_csv(&mut out, &header(&file), rows)?,
     }
     Ok(out.flush()?)
 }
 
-fn write_csv<'a>(out: &mut impl Write, rows: impl Iterator<Item = (&'a Unit, u64)>) -> Result<()> {
-    writeln!(out, "n,{},weight,completions", NUMBER_NAMES.join(","))?;
-    for (unit, count) in rows {
-        let cell = |number: Option<u8>| number.map_or(String::new(), |number| number.to_string());
-        let numbers = unit.named_numbers().map(cell).join(",");
-        writeln!(out, "{},{numbers},{},{count}", unit.n(), unit.weight())?;
+fn count_rows(file: &UnitFile, farm: &mut Farm) -> Result<Vec<u64>> {
+    if file.kind != Kind::RowSets {
+        let work = |index: usize| file.rows[index].works().next().expect("a row is one job");
+        return farm.count_all(file.rows.len(), work);
+    }
+    let slices: Vec<_> = file.works().collect();
+    let mut counts = farm
+        .count_all(slices.len(), |index| slices[index])?
+        .into_iter();
+    let sum = |row: &Row| counts.by_ref().take(row.works().count()).sum();
+    Ok(file.rows.iter().map(sum).collect())
+}
+
+fn header(file: &UnitFile) -> Vec<&'static str> {
+    let numbers: &[_] = match file.kind {
+        Kind::Coronal => &[&NUMBER_NAMES[..], &["weight"]].concat(),
+        Kind::Colours if file.has_weights => &["even_rows", "even_columns", "odd_rows", "weight"],
+        Kind::Colours => &["even_rows", "even_columns", "odd_rows"],
+        Kind::RowSets => &["rowset_hex"],
+    };
+    [&["n"], numbers, &["completions"]].concat()
+}
+
+fn fields(row: &Row, has_weights: bool) -> Vec<Value> {
+    let masks = |slices: &Slices, odd_rows: Option<u16>, weight: Option<u8>| {
+        let masks = [slices.n().into(), slices.even_rows(), slices.even_columns()].map(Value::from);
+        let weight = has_weights.then(|| json!(weight));
+        masks
+            .into_iter()
+            .chain([json!(odd_rows)])
+            .chain(weight)
+            .collect()
+    };
+    match row {
+        Row::Coronal(unit) => {
+            let numbers = [Some(unit.n())].into_iter().chain(unit.named_numbers());
+            numbers
+                .chain([Some(unit.weight())])
+                .map(Value::from)
+                .collect()
+        }
+        Row::Unit(slices) => masks(slices, None, weight(slices)),
+        Row::Slice(slices) => masks(slices, Some(*slices.odd_rows().start()), None),
+        Row::RowSet(set) => vec![json!(set.n()), json!(format!("{:08x}", set.rows()))],
+    }
+}
+
+/// What a unit's plain completions are worth in the total. For even N, no one number says that.
+fn weight(slices: &Slices) -> Option<u8> {
+    let (rows, columns) = (slices.even_rows().into(), slices.even_columns().into());
+    let unit = colours::Unit::new(slices.n(), rows, columns).ok()?;
+    (unit.slices() == *slices).then(|| unit.weight())
+}
+
+fn write_csv(
+    out: &mut impl Write,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<Value>>,
+) -> Result<()> {
+    writeln!(out, "{}", header.join(","))?;
+    for row in rows {
+        let cell = |field| match field {
+            Value::Null => String::new(),
+            Value::String(text) => text,
+            number => number.to_string(),
+        };
+        writeln!(
+            out,
+            "{}",
+            row.into_iter().map(cell).collect::<Vec<_>>().join(",")
+        )?;
     }
     Ok(())
 }
 
-fn write_json<'a>(out: &mut impl Write, rows: impl Iterator<Item = (&'a Unit, u64)>) -> Result<()> {
+fn write_json(
+    out: &mut impl Write,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<Value>>,
+) -> Result<()> {
     write!(out, "[")?;
-    for (index, (unit, count)) in rows.enumerate() {
-        let mut row = json!({ "n": unit.n() });
-        for (name, number) in NUMBER_NAMES.into_iter().zip(unit.named_numbers()) {
-            row[name] = json!(number);
-        }
-        row["weight"] = json!(unit.weight());
-        row["completions"] = json!(count.to_string());
-        write!(out, "{}\n{row}", if index == 0 { "" } else { "," })?;
+    for (index, row) in rows.enumerate() {
+        let object: Map<_, _> = header.iter().map(ToString::to_string).zip(row).collect();
+        write!(
+            out,
+            "{}\n{}",
+            if index == 0 { "" } else { "," },
+            Value::Object(object)
+        )?;
     }
     Ok(writeln!(out, "\n]")?)
 }

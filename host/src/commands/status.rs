@@ -45,6 +45,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         ledger.total()?;
     }
     let (history, quarantined) = (ledger.throughput()?, ledger.quarantined()?);
+    let limits = ledger::engine_limits(&ledger.findings()?);
     let now = ledger::unix_time();
     let devices = devices(&history, now);
     let seconds_left = progress.work_left.filter(|_| progress.workers > 0);
@@ -57,6 +58,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         fields["seconds_left"] = seconds_left.into();
         fields["devices"] = serde_json::to_value(devices)?;
         fields["quarantined"] = serde_json::to_value(quarantined)?;
+        fields["engine_limits"] = serde_json::to_value(limits)?;
         return Ok(writeln!(out, "{fields}")?);
     }
     let span = |seconds| HumanDuration(Duration::from_secs(seconds));
@@ -98,6 +100,14 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     for barred in quarantined {
         let (name, host) = (barred.device.escape_debug(), barred.host.escape_debug());
         writeln!(out, "in quarantine: {name} on {host}: {}", barred.reason)?;
+    }
+    for limit in limits {
+        let (name, host) = (limit.device.escape_debug(), limit.host.escape_debug());
+        writeln!(
+            out,
+            "fails under load: {name} on {host}: its engines are limited to {}",
+            limit.engines
+        )?;
     }
     Ok(())
 }

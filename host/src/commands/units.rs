@@ -1,22 +1,27 @@
-//! `queens units`: the canonical coronal units of a board.
+//! `queens units`: the canonical units of a board.
 
 use std::io::{self, BufWriter, Write};
 
 use clap::{Args, value_parser};
 use queens_puzzle::MAX_SIDE;
-use queens_puzzle::coronal::{NUMBER_NAMES, Unit, Units, most_rings};
 use serde_json::{Map, Value, json};
 
 use crate::failure::bad_input;
+use crate::farm::Wish;
+use crate::method::{MethodName, hint_at_colours};
+use crate::plan::{Method, Plan, Unit};
 
 #[derive(Debug, Args)]
 pub struct Arguments {
     /// The board's side, from 1 to 32
     #[arg(allow_negative_numbers = true, value_parser = value_parser!(u8).range(1..=i64::from(MAX_SIDE)))]
     n: u8,
-    /// The outer rings that a unit fills: 0, 1 or 2. A board below N = 5 gets as many as fit
-    #[arg(long, value_name = "R", default_value_t = 2, value_parser = value_parser!(u8).range(0..=2))]
-    rings: u8,
+    /// The kind of unit [default: coronal]
+    #[arg(long, value_parser = MethodName::gateware_parser())]
+    method: Option<MethodName>,
+    /// The outer rings that a coronal unit fills: 0, 1 or 2. A board below N = 5 gets as many as fit [default: 2]
+    #[arg(long, value_name = "R", value_parser = value_parser!(u8).range(0..=2))]
+    rings: Option<u8>,
     /// Print only the number of units
     #[arg(long)]
     count: bool,
@@ -30,60 +35,85 @@ pub struct Arguments {
     start: u64,
     /// Print at most K units
     #[arg(long, value_name = "K", conflicts_with = "count")]
-    limit: Option<usize>,
+    limit: Option<u64>,
 }
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
-    let n = arguments.n;
-    let rings = arguments.rings.min(most_rings(n));
-    let units = Units::new(n, rings).map_err(bad_input)?;
-    if arguments.start >= units.count() {
-        let last = units.count() - 1;
+    let Arguments {
+        n,
+        method,
+        rings,
+        start,
+        ..
+    } = arguments;
+    let wish = Wish {
+        n,
+        method,
+        rings,
+        ..Wish::default()
+    };
+    let two_rings = Wish {
+        rings: Some(2),
+        ..wish
+    }
+    .coronal(None);
+    let plan = Plan::new(n, wish.decided()?.unwrap_or(two_rings), None)?;
+    let units = plan.unit_count();
+    if start >= units {
+        let last = units - 1;
         return Err(bad_input(format!(
             "--start is past the last unit, whose index is {last}"
         )));
     }
-    let chosen = units
-        .iter_from(arguments.start)
-        .take(arguments.limit.unwrap_or(usize::MAX));
+    let chosen = plan.units(start..start.saturating_add(arguments.limit.unwrap_or(u64::MAX)));
+    let rows = chosen.map(|unit| fields(n, unit));
     let mut out = BufWriter::new(io::stdout().lock());
+    let method = plan.method();
     match (arguments.count, json) {
-        (true, true) => writeln!(
-            out,
-            "{}",
-            json!({"n": n, "rings": rings, "units": units.count()})
-        )?,
-        (true, false) => writeln!(out, "{}", units.count())?,
-        (false, true) => write_json(&mut out, chosen)?,
-        (false, false) => write_csv(&mut out, chosen)?,
+        (true, true) => {
+            let summary = json!({"n": n, "rings": method.rings(), "units": units});
+            writeln!(out, "{summary}")?;
+        }
+        (true, false) => writeln!(out, "{units}")?,
+        (false, true) => write_json(&mut out, &header(method), rows)?,
+        (false, false) => write_csv(&mut out, &header(method), rows)?,
     }
-    Ok(out.flush()?)
+    out.flush()?;
+    // Last, so that a closed pipe ends the command quietly.
+    if arguments.method.is_none() {
+        hint_at_colours(n);
+    }
+    Ok(())
 }
 
-fn header() -> impl Iterator<Item = &'static str> {
-    ["n"].into_iter().chain(NUMBER_NAMES).chain(["weight"])
+fn header(method: Method) -> Vec<&'static str> {
+    [&["n"], method.number_names(), &["weight"]].concat()
 }
 
-fn fields(unit: Unit) -> impl Iterator<Item = Option<u8>> {
-    [Some(unit.n())]
-        .into_iter()
-        .chain(unit.named_numbers())
-        .chain([Some(unit.weight())])
+fn fields(n: u8, unit: Unit) -> impl Iterator<Item = Option<u16>> {
+    let numbers = [Some(n.into())].into_iter().chain(unit.numbers());
+    numbers.chain([Some(unit.weight().into())])
 }
 
 /// There may be billions of lines, so the digits are written without the formatting machinery.
-fn write_csv(out: &mut impl Write, units: impl Iterator<Item = Unit>) -> io::Result<()> {
-    writeln!(out, "{}", header().collect::<Vec<_>>().join(","))?;
+fn write_csv(
+    out: &mut impl Write,
+    header: &[&str],
+    rows: impl Iterator<Item = impl Iterator<Item = Option<u16>>>,
+) -> io::Result<()> {
+    writeln!(out, "{}", header.join(","))?;
     let mut line = Vec::new();
-    for unit in units {
+    for row in rows {
         line.clear();
-        for field in fields(unit) {
-            line.extend(
-                field
-                    .filter(|&number| number >= 10)
-                    .map(|number| b'0' + number / 10),
-            );
-            line.extend(field.map(|number| b'0' + number % 10));
+        for field in row {
+            match field {
+                Some(digit @ 0..10) => line.push(b'0' + digit as u8),
+                Some(number @ 10..100) => {
+                    line.extend([number / 10, number % 10].map(|digit| b'0' + digit as u8))
+                }
+                Some(mask) => line.extend(itoa::Buffer::new().format(mask).as_bytes()),
+                None => {}
+            }
             line.push(b',');
         }
         line.pop();
@@ -93,19 +123,17 @@ fn write_csv(out: &mut impl Write, units: impl Iterator<Item = Unit>) -> io::Res
     Ok(())
 }
 
-fn write_json(out: &mut impl Write, units: impl Iterator<Item = Unit>) -> io::Result<()> {
+fn write_json(
+    out: &mut impl Write,
+    header: &[&str],
+    rows: impl Iterator<Item = impl Iterator<Item = Option<u16>>>,
+) -> io::Result<()> {
     write!(out, "[")?;
-    for (index, unit) in units.enumerate() {
-        let object: Map<_, _> = header()
-            .map(String::from)
-            .zip(fields(unit).map(Value::from))
-            .collect();
-        write!(
-            out,
-            "{}\n{}",
-            if index == 0 { "" } else { "," },
-            Value::Object(object)
-        )?;
+    for (index, row) in rows.enumerate() {
+        let names = header.iter().map(ToString::to_string);
+        let object: Map<_, _> = names.zip(row.map(Value::from)).collect();
+        let comma = if index == 0 { "" } else { "," };
+        write!(out, "{comma}\n{}", Value::Object(object))?;
     }
     writeln!(out, "\n]")
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use queens_hdl::Design;
+use queens_hdl::{Design, Design as Gateware};
 use serde_json::json;
 
 use super::devices::{describe, identity_json};
@@ -13,7 +13,8 @@ use crate::board::{Board, side_for};
 use crate::device::terminal::Terminal;
 use crate::device::{SimulatedConnector, SimulatorChoice};
 use crate::failure::bad_input;
-use crate::farm::start_logging;
+use crate::farm::{SIMULATED_COLOURS_FROM, USUAL_COLOURS_N, start_logging};
+use crate::method::{MethodName, hint_at_colours};
 
 /// The arguments of `queens virtual-board`.
 #[derive(Debug, clap::Args)]
@@ -24,7 +25,10 @@ pub struct Arguments {
     /// Run this board's engine, and greet as that board
     #[arg(long)]
     board: Option<String>,
-    /// The largest N to serve; smaller engines simulate faster [default: 27, or the board's]
+    /// The design to run [default: coronal, unless the board has none]
+    #[arg(long, value_parser = MethodName::gateware_parser())]
+    method: Option<MethodName>,
+    /// The largest N to serve; smaller engines simulate faster [default: the board's, or else 27, and 29 for colours]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     max_n: Option<u8>,
     /// The number of engines
@@ -35,23 +39,32 @@ pub struct Arguments {
     simulator: Option<SimulatorChoice>,
 }
 
+impl Arguments {
+    fn design(&self, model: Option<&Board>) -> anyhow::Result<Gateware> {
+        let usual = model.map_or(MethodName::Coronal, Board::default_method);
+        let method = self.method.unwrap_or(usual);
+        let own = model.map(|model| model.design(method)).transpose()?;
+        let max_n = self.max_n.or(own.map(|design| design.max_n));
+        let (board, engines) = (model.map_or(0, |model| model.number), self.sim_engines);
+        if method == MethodName::Colours {
+            let max_n = max_n.unwrap_or(USUAL_COLOURS_N);
+            return Err(bad_input(format!("no colours gateware for N = {max_n}")));
+        }
+        let max_n = max_n.unwrap_or(27);
+        let design = Design::for_simulation(side_for(max_n)?, engines);
+        if self.method.is_none() && max_n >= SIMULATED_COLOURS_FROM {
+            hint_at_colours(max_n);
+        }
+        Ok(Design { board, ..design }.into())
+    }
+}
+
 /// Prints one line when the board is ready, and serves until it is stopped.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let model = arguments.board.as_deref().map(Board::find).transpose()?;
-    let coronal = |model: &Board| model.design(crate::method::MethodName::Coronal);
-    let usual_max_n = model
-        .as_ref()
-        .map(coronal)
-        .transpose()?
-        .map_or(27, |design| design.max_n);
-    let side = side_for(arguments.max_n.unwrap_or(usual_max_n))?;
-    let design = Design {
-        board: model.map_or(0, |model| model.number),
-        ..Design::for_simulation(side, arguments.sim_engines)
-    };
-    design.validate().map_err(bad_input)?;
+    let design = arguments.design(model.as_ref())?;
     Terminal::check_link(&arguments.link)?;
-    let identity = design.identity()?;
+    let identity = design.identity().map_err(bad_input)?;
     let best = || SimulatorChoice::best(&design, f64::INFINITY);
     let simulator = arguments.simulator.unwrap_or_else(best);
     start_logging();

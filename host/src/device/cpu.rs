@@ -4,18 +4,18 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use queens_puzzle::join;
+use queens_puzzle::{colours, join};
 
 use super::{Answer, Device, Event, Order, Work};
 
 /// Counts one job in each poll, however long that takes.
-#[derive(Debug)]
 pub struct Cpu {
     jobs: VecDeque<(u64, Work)>,
     cancel: Arc<AtomicBool>,
     join_memory: usize,
     /// Kept with its N, since it caches lists that later units need.
     join: Option<(u8, join::Counter)>,
+    colours: Option<colours::Counter>,
 }
 
 impl Cpu {
@@ -27,6 +27,7 @@ impl Cpu {
             cancel,
             join_memory: join_memory.unwrap_or(join::DEFAULT_MEMORY),
             join: None,
+            colours: None,
         }
     }
 
@@ -35,6 +36,10 @@ impl Cpu {
         match work {
             Work::Position(position) => {
                 queens_puzzle::count_completions_until(position, &self.cancel)
+            }
+            Work::Colours(slices) => {
+                let counter = self.colours.get_or_insert_with(colours::Counter::new);
+                counter.count(slices, &self.cancel)
             }
             Work::Join(unit, image) => {
                 self.join.take_if(|(n, _)| *n != unit.n());

@@ -1,6 +1,10 @@
 //! Why a device is not working: what was seen, and what to try.
 
-use queens_protocol::layout::VERSION;
+use super::Capacity;
+use crate::method::MethodName;
+
+/// What an answer without a count is called.
+pub const FAILED_CHECK: &str = "an overflow or a failed check";
 
 /// Why a device dropped its work, or never took any.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +42,8 @@ pub enum Fault {
     Restarted,
     #[error("the board did not greet, so its design has been loaded again")]
     Reloaded,
+    #[error("the board ran another design, so the {0} one has been loaded")]
+    Switched(MethodName),
     #[error(
         "the board sends its heartbeat but takes no frames; check its receive line, and that \
          no other program writes to the port"
@@ -46,24 +52,27 @@ pub enum Fault {
     #[error("the board sends its heartbeat, but an engine does not finish")]
     Stuck,
     #[error(
-        "the board speaks protocol {0} and this program speaks {VERSION}; load a matching \
+        "the board speaks protocol {0} and this program speaks 1 and 2; load a matching \
          bitstream with `queens flash`"
     )]
     Version(u8),
     #[error("the board's greeting describes no possible design")]
     Nonsense,
-    #[error(
-        "the job is too large for this device: it needs engines of side {needed}, and these \
-         have {side}, which serves N up to {} with two rings", side + 4
-    )]
-    TooSmall { side: u8, needed: u8 },
+    #[error("the job is too large for this device: {}", shortfall(*offered, *needed))]
+    TooSmall { offered: u8, needed: Capacity },
+    #[error("it runs the {runs} design, and this job needs the {needed} one; {advice}")]
+    OtherMethod {
+        runs: MethodName,
+        needed: MethodName,
+        advice: String,
+    },
     #[error("the simulator failed: {0}")]
     Simulator(String),
     #[error("its thread crashed, which is a bug in queens")]
     Crashed,
     #[error(
         "engine {engine} answered {} to a known-answer unit with {expected} completions",
-        answered.map_or("overflow".to_owned(), |count| count.to_string())
+        answered.map_or(FAILED_CHECK.to_owned(), |count| count.to_string())
     )]
     WrongAnswer {
         engine: u8,
@@ -72,13 +81,41 @@ pub enum Fault {
     },
 }
 
+fn shortfall(offered: u8, Capacity { method, size }: Capacity) -> String {
+    match method {
+        MethodName::Coronal => format!(
+            "it needs engines of side {size}, and these have {offered}, which serves N up to {} \
+             with two rings",
+            offered + 4
+        ),
+        _ => format!("it has N = {size}, and this design serves N up to {offered}"),
+    }
+}
+
 impl Fault {
     /// Whether the device stops trying, until it is told to resume.
     pub fn is_final(&self) -> bool {
-        use Fault::{Crashed, Simulator, TooSmall, WrongAnswer};
+        use Fault::{Crashed, Simulator, WrongAnswer};
+        self.is_misfit() || matches!(self, WrongAnswer { .. } | Simulator(_) | Crashed)
+    }
+
+    /// Whether the device is sound, and only unsuited to the job.
+    pub fn is_misfit(&self) -> bool {
+        matches!(self, Self::TooSmall { .. } | Self::OtherMethod { .. })
+    }
+
+    /// Whether a design has just been loaded, so that the board should soon greet.
+    pub fn is_reload(&self) -> bool {
+        matches!(self, Self::Reloaded | Self::Switched(_))
+    }
+
+    /// Whether a sagging supply could cause it. An FPGA that browns out may lose its design, and
+    /// take its USB bridge with it.
+    pub fn may_be_overload(&self) -> bool {
+        use Fault::{Disconnected, Garbage, Restarted, Silent, Stuck};
         matches!(
             self,
-            WrongAnswer { .. } | TooSmall { .. } | Simulator(_) | Crashed
+            Restarted | Silent { .. } | Garbage { .. } | Disconnected(_) | Stuck
         )
     }
 

@@ -5,9 +5,12 @@ use std::time::Duration;
 use queens_protocol::Identity;
 
 use super::link::Link;
-use super::listener::Listener;
+use super::listener::{Greeting, Listener};
 use super::session::Session;
-use super::{ByteStream, Clock, Connector, Device, Event, Fault, Order, Profile, Work};
+use super::{
+    ByteStream, Capacity, Clock, Connector, Device, Event, Fault, Kind, Order, Profile,
+    known_answers,
+};
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
@@ -43,6 +46,15 @@ pub struct Gateware {
     patience: u64,
     /// Whether its design has been loaded since it last greeted.
     was_reloaded: bool,
+    /// Whether another method's design has been loaded since it last suited the run.
+    was_switched: bool,
+    /// Whether it only listens, until [`Order::Serve`].
+    awaits_duty: bool,
+    duty: Option<Capacity>,
+    /// The latest greeting, while it listens.
+    greeting: Option<Greeting>,
+    /// The farm's cap on the engines, beside the user's.
+    limit: u8,
 }
 
 impl Gateware {
@@ -56,7 +68,18 @@ impl Gateware {
             back_off: FIRST_BACK_OFF,
             patience: FIRST_PATIENCE,
             was_reloaded: false,
+            was_switched: false,
+            awaits_duty: false,
+            duty: None,
+            greeting: None,
+            limit: u8::MAX,
         }
+    }
+
+    /// The same device, which reports its greeting and writes nothing until [`Order::Serve`].
+    pub fn awaiting_duty(mut self) -> Self {
+        self.awaits_duty = true;
+        self
     }
 
     /// Connects once, and returns the greeting if every engine passes the known answers.
@@ -74,7 +97,8 @@ impl Gateware {
         }
     }
 
-    fn listen(&self, stream: Box<dyn ByteStream>) -> State {
+    fn listen(&mut self, stream: Box<dyn ByteStream>) -> State {
+        self.greeting = None;
         let listener = Listener::new(self.clock.now(), self.settings.greeting_timeout);
         State::Listening(stream, listener)
     }
@@ -93,15 +117,16 @@ impl Gateware {
             State::Waiting { .. } | State::Suspended => self.clock.pause(FIRST_BACK_OFF / 5),
             State::Listening(stream, listener) => {
                 stream.read(&mut bytes)?;
-                if let Some(greeting) = listener.hear(&bytes, stream.as_mut(), self.clock.now())? {
-                    let engines = self.settings.active_engines;
-                    let session = Session::new(&greeting, engines, self.clock.now())?;
-                    let link = Link::new(session, !stream.is_in_process());
-                    if let Some(stream) = self.take_stream() {
-                        self.state = State::Linked(stream, Box::new(link));
+                let now = self.clock.now();
+                if let Some(greeting) = listener.hear(&bytes, stream.as_mut(), now)? {
+                    *listener = Listener::new(now, self.settings.greeting_timeout);
+                    let identity = greeting.identity;
+                    if self.greeting.replace(greeting).is_none() {
+                        events.push(Event::Greeted(identity));
                     }
-                    self.was_reloaded = false;
-                    events.push(Event::Testing(greeting.identity));
+                }
+                if let Some(greeting) = self.greeting.take_if(|_| !self.awaits_duty) {
+                    self.link(&greeting, events)?;
                 }
             }
             State::Linked(stream, link) => {
@@ -127,6 +152,7 @@ impl Gateware {
                     stream.begin_work()?;
                     events.push(Event::Ready(Profile {
                         name: self.connector.name(),
+                        kind: Kind::Gateware(link.capacity),
                         engines: link.session.active_engines().into(),
                         identity: Some(link.session.identity()),
                     }));
@@ -134,6 +160,44 @@ impl Gateware {
             }
         }
         Ok(())
+    }
+
+    /// Starts the known answers, if the board can serve the run.
+    fn link(&mut self, greeting: &Greeting, events: &mut Vec<Event>) -> Result<(), Fault> {
+        let identity = greeting.identity;
+        self.was_reloaded = false;
+        let offered = Capacity::of_greeting(&identity)?;
+        if let Some(needed) = self.duty.filter(|&needed| !offered.covers(needed)) {
+            return Err(match offered.method == needed.method {
+                true => Fault::TooSmall {
+                    offered: offered.size,
+                    needed,
+                },
+                false => Fault::OtherMethod {
+                    runs: offered.method,
+                    needed: needed.method,
+                    advice: self.connector.advice(&identity, needed.method),
+                },
+            });
+        }
+        self.was_switched = false;
+        let suite = known_answers::suite(&identity, offered, self.duty);
+        let engines = self
+            .limit
+            .min(self.settings.active_engines.unwrap_or(u8::MAX));
+        let session = Session::new(greeting, engines, self.clock.now());
+        let engines = session.active_engines();
+        if let Some(stream) = self.take_stream() {
+            let link = Link::new(session, offered, suite, !stream.is_in_process());
+            self.state = State::Linked(stream, Box::new(link));
+        }
+        events.push(Event::Testing { identity, engines });
+        Ok(())
+    }
+
+    fn connect_soon(&mut self) {
+        let until = self.clock.now();
+        (self.state, self.back_off) = (State::Waiting { until }, FIRST_BACK_OFF);
     }
 
     fn take_stream(&mut self) -> Option<Box<dyn ByteStream>> {
@@ -154,8 +218,17 @@ impl Gateware {
 
     /// Returns the fault to report.
     fn start_again(&mut self, fault: Fault) -> Fault {
+        let method = self.duty.map(|duty| duty.method);
         if fault.is_final() {
             self.suspend();
+            if let Fault::OtherMethod { needed, .. } = fault
+                && !self.was_switched
+                && self.connector.recover(&fault, method)
+            {
+                (self.was_switched, self.was_reloaded) = (true, true);
+                self.connect_soon();
+                return Fault::Switched(needed);
+            }
             return fault;
         }
         if let State::Linked(_, link) = &self.state
@@ -170,7 +243,7 @@ impl Gateware {
             return fault;
         }
         // Loading takes a while, so it waits until the board's jobs have been requeued.
-        let is_reloaded = was_listening && self.connector.recover(&fault);
+        let is_reloaded = was_listening && self.connector.recover(&fault, method);
         let is_news = is_reloaded && !self.was_reloaded;
         self.was_reloaded |= is_reloaded;
         let (delay, fault) = match is_news {
@@ -189,17 +262,23 @@ impl Device for Gateware {
     fn order(&mut self, order: Order) {
         match order {
             Order::Count { job, work } => {
-                if let (Work::Position(position), State::Linked(_, link)) = (work, &mut self.state)
+                if let State::Linked(_, link) = &mut self.state
                     && link.is_proven()
                 {
-                    link.submit_job(job, &position);
+                    link.submit_job(job, work);
+                }
+            }
+            Order::Serve(duty) => (self.awaits_duty, self.duty) = (false, duty),
+            Order::Limit(limit) => {
+                self.limit = limit;
+                if matches!(&self.state, State::Linked(_, link) if link.session.active_engines() > limit)
+                {
+                    self.suspend();
+                    self.connect_soon();
                 }
             }
             Order::Suspend => self.suspend(),
-            Order::Resume if matches!(self.state, State::Suspended) => {
-                let until = self.clock.now();
-                (self.state, self.back_off) = (State::Waiting { until }, FIRST_BACK_OFF);
-            }
+            Order::Resume if matches!(self.state, State::Suspended) => self.connect_soon(),
             Order::Resume => {}
         }
     }

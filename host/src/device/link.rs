@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use queens_protocol::UnitResult;
-use queens_puzzle::Position;
 
-use super::known_answers::{KnownAnswer, suite};
+use super::known_answers::KnownAnswer;
 use super::session::{Moment, Request, Session};
-use super::{Answer, Event, Fault, masks};
+use super::{Answer, Capacity, Event, Fault, Kind, Work, beat_cycles};
+use crate::method::MethodName;
 
 const JOBS_BETWEEN_TESTS: u64 = 64;
 /// Tests on idle engines are given up when none is answered for this long, on both clocks.
@@ -15,6 +15,8 @@ const TEST_PATIENCE: Moment = Moment {
     time: Duration::from_secs(15),
     beats: 64,
 };
+/// More than the longest of the known answers for colours, on a simulator with short beats.
+const LONGEST_SLICES_CYCLES: u64 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ticket {
@@ -25,6 +27,7 @@ pub(super) enum Ticket {
 pub(super) struct Link {
     pub session: Session<Ticket>,
     pub opened: Duration,
+    pub capacity: Capacity,
     suite: &'static [KnownAnswer],
     can_break: bool,
     /// Opening tests that are not yet answered.
@@ -41,13 +44,19 @@ pub(super) struct Link {
 impl Link {
     /// Sends every known answer to every active engine. Gateware that cannot break gets only one,
     /// and no closing test, since each costs the builtin simulator half a second.
-    pub fn new(session: Session<Ticket>, can_break: bool) -> Self {
-        let (suite, engines) = (suite(session.identity().side), session.active_engines());
+    pub fn new(
+        session: Session<Ticket>,
+        capacity: Capacity,
+        suite: &'static [KnownAnswer],
+        can_break: bool,
+    ) -> Self {
+        let engines = session.active_engines();
         let opening = if can_break { suite } else { &suite[..1] };
         let mut link = Self {
             opened: session.now().time,
             last_answer: session.now(),
             session,
+            capacity,
             suite,
             can_break,
             untested: opening.len() * usize::from(engines),
@@ -56,8 +65,15 @@ impl Link {
             jobs_answered: 0,
             withheld: Vec::new(),
         };
-        for known in opening {
-            (0..engines).for_each(|engine| link.submit_test(known, Some(engine)));
+        let for_each_engine = |known| (0..engines).map(move |engine| (engine, known));
+        let mut tests: Vec<_> = opening.iter().flat_map(for_each_engine).collect();
+        // Slices outlast their frames. One engine after another, they put no load on the supply,
+        // so that a wrong answer is the engine's own fault.
+        if capacity.method == MethodName::Colours {
+            tests.sort_by_key(|&(engine, _)| engine);
+        }
+        for (engine, known) in tests {
+            link.submit_test(known, Some(engine));
         }
         link
     }
@@ -67,12 +83,17 @@ impl Link {
         self.untested == 0
     }
 
-    pub fn submit_job(&mut self, job: u64, position: &Position) {
-        // Only an order meant for an earlier board on this port can fail to fit.
-        if position.side() > self.session.identity().side {
+    pub fn submit_job(&mut self, job: u64, work: Work) {
+        // The scheduler sends only what a device takes, and recalls what it meant for an earlier
+        // board on this port.
+        if !Kind::Gateware(self.capacity).takes(&work) {
             return;
         }
-        self.submit(Ticket::Job(job), position, None);
+        self.session.submit(Request {
+            ticket: Ticket::Job(job),
+            work,
+            engine: None,
+        });
         self.jobs_sent += 1;
         if self.jobs_sent.is_multiple_of(JOBS_BETWEEN_TESTS) {
             let turn = (self.jobs_sent / JOBS_BETWEEN_TESTS) as usize % self.suite.len();
@@ -110,9 +131,13 @@ impl Link {
     pub fn tests_are_overdue(&self) -> bool {
         let now = self.session.now();
         let only_tests_remain = self.jobs_answered == self.jobs_sent && !self.withheld.is_empty();
+        let beats = match self.capacity.method {
+            MethodName::Colours => LONGEST_SLICES_CYCLES / beat_cycles(&self.session.identity()),
+            _ => 0,
+        };
         (self.untested > 0 || only_tests_remain)
             && now.time >= self.last_answer.time + TEST_PATIENCE.time
-            && now.beats >= self.last_answer.beats + TEST_PATIENCE.beats
+            && now.beats >= self.last_answer.beats + TEST_PATIENCE.beats.max(beats)
     }
 
     fn take_answer(&mut self, job: u64, result: UnitResult) -> Option<Answer> {
@@ -142,14 +167,10 @@ impl Link {
             serial: self.tests,
             expected: known.count,
         };
-        self.submit(ticket, &known.position, engine);
-    }
-
-    fn submit(&mut self, ticket: Ticket, position: &Position, engine: Option<u8>) {
-        let masks = masks(position, self.session.identity().side);
+        let work = known.work;
         self.session.submit(Request {
             ticket,
-            masks: masks.expect("the position fits the engines"),
+            work,
             engine,
         });
     }

@@ -6,11 +6,14 @@
 mod clock;
 mod cpu;
 mod fault;
+mod frames;
 mod gateware;
 mod known_answers;
 mod link;
 mod listener;
+mod load;
 pub mod model;
+mod profile;
 mod serial;
 mod session;
 mod simulated;
@@ -20,13 +23,19 @@ mod work;
 
 pub use clock::Clock;
 pub use cpu::Cpu;
-pub use fault::Fault;
+pub use fault::{FAILED_CHECK, Fault};
+pub use frames::{CONSOLE_KEYS, masks, slices};
 pub use gateware::{Gateware, LinkSettings};
+pub use load::{LoadStep, Sustained, load_test};
+pub use profile::{Kind, Profile};
 pub use serial::{Address, BAUD_RATES, SerialConnector, listen};
 pub use simulated::{SimulatedConnector, SimulatorChoice};
-pub use work::{Work, masks};
+pub use work::Work;
 
 use queens_protocol::Identity;
+
+pub use crate::method::Capacity;
+use crate::method::MethodName;
 
 /// Bytes to and from a board.
 pub trait ByteStream: Send {
@@ -53,9 +62,14 @@ pub trait Connector: Send {
     fn name(&self) -> String;
     /// Opens the stream without writing to it.
     fn connect(&mut self) -> Result<Box<dyn ByteStream>, Fault>;
-    /// Tries to cure the fault that closed the stream, and says whether it did something.
-    fn recover(&mut self, _fault: &Fault) -> bool {
+    /// Tries to cure the fault that closed the stream, and says whether it did something. The
+    /// method is that of the run, once it has one.
+    fn recover(&mut self, _fault: &Fault, _method: Option<MethodName>) -> bool {
         false
+    }
+    /// What the user can do to give the board that greeted like this a design for `method`.
+    fn advice(&self, _identity: &Identity, method: MethodName) -> String {
+        format!("give it the {method} design")
     }
 }
 
@@ -79,6 +93,10 @@ pub enum Order {
         /// What to count.
         work: Work,
     },
+    /// Says what the run needs, if that is known, and lets gateware that waited for this begin.
+    Serve(Option<Capacity>),
+    /// Uses at most so many engines. Gateware that uses more drops its work and starts afresh.
+    Limit(u8),
     /// Drops all work and lets go of the hardware.
     Suspend,
     /// Starts afresh after a suspension.
@@ -90,8 +108,15 @@ pub enum Order {
 pub enum Event {
     /// A port that was absent at the start has shown its USB socket, and goes by that from now on.
     Renamed(String),
-    /// Gateware has greeted, and is running its known answers.
-    Testing(Identity),
+    /// Gateware has greeted.
+    Greeted(Identity),
+    /// It can serve the run, and is running its known answers.
+    Testing {
+        /// Its greeting.
+        identity: Identity,
+        /// The engines in use.
+        engines: u8,
+    },
     /// The device takes work.
     Ready(Profile),
     /// A job is done.
@@ -102,23 +127,12 @@ pub enum Event {
     Lost(Fault),
 }
 
-/// What a ready device is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Profile {
-    /// Such as `cpu`, `sim` or `usb-1-2.3:1`.
-    pub name: String,
-    /// The jobs that it works on at once: its threads or active engines.
-    pub engines: usize,
-    /// The gateware's greeting, or `None` for the CPU.
-    pub identity: Option<Identity>,
-}
-
 /// A finished job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Answer {
     /// The number from the order.
     pub job: u64,
-    /// The count, or `None` if the engine's counter overflowed.
+    /// The count, or `None` if the engine overflowed or failed its own check.
     pub count: Option<u64>,
     /// The engine that counted it; 0 on the CPU.
     pub engine: u8,

@@ -11,6 +11,8 @@ use serialport::{ClearBuffer, SerialPort};
 
 use super::listener::Listener;
 use super::{ByteStream, Clock, Connector, Fault};
+use crate::board::Board;
+use crate::method::MethodName;
 use crate::usb::Usb;
 
 /// The rates of the shipped bitstreams.
@@ -48,7 +50,7 @@ impl fmt::Display for Address {
     }
 }
 
-type Recovery = Box<dyn FnMut(&Path) -> bool + Send>;
+type Recovery = Box<dyn FnMut(&Path, Option<MethodName>) -> bool + Send>;
 
 /// Opens a board's port. Once it has seen the board's USB socket it follows that, because after
 /// a replug the old path may lead to something else.
@@ -92,8 +94,12 @@ impl SerialConnector {
         connector
     }
 
-    /// Calls `reload` with the closed port's path whenever the board seems to have no design.
-    pub fn reloading(mut self, reload: impl FnMut(&Path) -> bool + Send + 'static) -> Self {
+    /// Calls `reload` with the closed port's path and the run's method, whenever the board seems
+    /// to have no design, or has that of another method.
+    pub fn reloading(
+        mut self,
+        reload: impl FnMut(&Path, Option<MethodName>) -> bool + Send + 'static,
+    ) -> Self {
         self.reload = Some(Box::new(reload));
         self
     }
@@ -126,14 +132,26 @@ impl Connector for SerialConnector {
         Ok(Box::new(SerialStream::open(&self.locate()?, self.baud)?))
     }
 
-    fn recover(&mut self, fault: &Fault) -> bool {
-        if !matches!(fault, Fault::Silent { .. } | Fault::Garbage { .. }) {
+    fn recover(&mut self, fault: &Fault, method: Option<MethodName>) -> bool {
+        if !matches!(
+            fault,
+            Fault::Silent { .. } | Fault::Garbage { .. } | Fault::OtherMethod { .. }
+        ) {
             return false;
         }
         match (self.locate(), &mut self.reload) {
-            (Ok(path), Some(reload)) => reload(Path::new(&path)),
+            (Ok(path), Some(reload)) => reload(Path::new(&path), method),
             _ => false,
         }
+    }
+
+    fn advice(&self, identity: &Identity, method: MethodName) -> String {
+        let model = Board::with_number(identity.board).map_or("BOARD".into(), |board| board.name);
+        let port = match &self.address {
+            Address::Path(path) => path.clone(),
+            Address::Usb(place) => format!("usb:{place}"),
+        };
+        format!("`queens flash --board {model} --port {port} --method {method}` loads that")
     }
 }
 

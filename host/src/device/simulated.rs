@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use queens_hdl::Design;
+use queens_hdl::Design as Gateware;
 use queens_sim::{Board, Simulator};
 
 use super::{ByteStream, Connector, Fault};
@@ -27,7 +27,7 @@ pub enum SimulatorChoice {
 
 impl SimulatorChoice {
     /// The quicker one for a job of so many cycles.
-    pub fn best(design: &Design, cycles: f64) -> Self {
+    pub fn best(design: &Gateware, cycles: f64) -> Self {
         let repays = || cycles > CYCLES_WORTH_COMPILING || queens_sim::is_cached(design);
         match queens_sim::verilator_installed() && repays() {
             true => Self::Verilator,
@@ -41,7 +41,7 @@ pub struct SimulatedConnector {
     /// The device's name.
     pub name: String,
     /// The gateware.
-    pub design: Design,
+    pub design: Gateware,
     /// What runs it.
     pub simulator: SimulatorChoice,
     /// A file for the waveform.

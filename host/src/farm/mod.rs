@@ -3,6 +3,7 @@
 //! The [`Scheduler`] is a state machine between a [`Workload`] and the devices' events. A [`Farm`]
 //! gives it a thread for each device and real time; tests step it with a clock of their own.
 
+mod choice;
 mod crew;
 mod discovery;
 pub mod rings;
@@ -13,8 +14,10 @@ mod side_file;
 mod watch;
 mod workload;
 
+pub use choice::{SIMULATED_COLOURS_FROM, Wish, choose_method};
 pub use roster::{
-    Demand, DeviceArguments, Entry, Port, Roster, parse_share, parse_size, read_farm_file,
+    Demand, DeviceArguments, Entry, Port, Roster, Simulation, USUAL_COLOURS_N, parse_share,
+    parse_size, read_farm_file,
 };
 pub use running::{Ending, Farm};
 pub use scheduler::{Member, Role, Scheduler, Settings, State, Tally};

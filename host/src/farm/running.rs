@@ -13,8 +13,13 @@ use super::scheduler::State;
 use super::side_file;
 use super::watch::{Interruption, Watch, start_logging};
 use super::workload::{ListWork, NoWork, StreamWork};
-use super::{Counted, Demand, Entry, Member, Port, Role, Roster, Scheduler, Settings, Workload};
-use crate::device::{Address, Clock, Connector, Event, Gateware, LinkSettings, Profile, Work};
+use super::{
+    Counted, Demand, Entry, Member, Port, Role, Roster, Scheduler, Settings, Wish, Workload,
+};
+use crate::device::{
+    Address, Capacity, Clock, Connector, Event, Fault, Gateware, LinkSettings, Order, Profile, Work,
+};
+use crate::plan::Method;
 use crate::usb::{SystemUsb, Usb};
 
 /// The longest wait for an event, which bounds how late a chore or Ctrl-C is seen.
@@ -44,6 +49,8 @@ pub struct Farm {
     discovery: Option<Discovery>,
     watch: Watch,
     events: Vec<(usize, Event)>,
+    /// None while the farm only listens.
+    demand: Option<Demand>,
     port_timeout: Duration,
     interruptible: bool,
 }
@@ -57,8 +64,39 @@ impl Farm {
         Ok(farm)
     }
 
+    /// As [`Farm::open`] for a job that depends on what the boards [offer](Farm::offers). They get
+    /// no byte, and no simulator starts, until [`Farm::serve`].
+    pub fn listen(roster: &Roster, demand: &Demand) -> Result<Self> {
+        start_logging();
+        let mut farm = Self::new(roster, demand, Arc::new(SystemUsb))?;
+        farm.interruptible = true;
+        farm.add_ports(roster)?;
+        Ok(farm)
+    }
+
     /// Starts the devices, with any view of the USB bus.
     pub fn on_bus(roster: &Roster, demand: &Demand, usb: Arc<dyn Usb>) -> Result<Self> {
+        let mut farm = Self::new(roster, demand, usb)?;
+        farm.serve(roster, demand)?;
+        farm.add_ports(roster)?;
+        Ok(farm)
+    }
+
+    /// Tells a listening farm its job.
+    pub fn serve(&mut self, roster: &Roster, demand: &Demand) -> Result<()> {
+        let simulators = roster.simulators(demand)?;
+        if let Some(path) = &demand.waveform {
+            side_file::claim(path, "$")?;
+        }
+        for number in 0..self.members().len() {
+            self.crew.order(number, Order::Serve(demand.capacity));
+        }
+        self.demand = Some(demand.clone());
+        let mut simulators = simulators.into_iter();
+        simulators.try_for_each(|connector| self.add_board(connector, None))
+    }
+
+    fn new(roster: &Roster, demand: &Demand, usb: Arc<dyn Usb>) -> Result<Self> {
         let template = roster.entries.iter().find_map(|entry| match entry {
             Entry::Auto(template) => Some(template.clone()),
             _ => None,
@@ -66,7 +104,6 @@ impl Farm {
         let named = roster.ports().map(|(address, _)| address);
         let settings = Settings {
             audit: demand.audit,
-            side: demand.side,
             patience: roster.wait.or((!demand.durable).then_some(PATIENCE)),
             patient_at_start: roster.wait.is_some(),
             discovers: template.is_some(),
@@ -80,24 +117,22 @@ impl Farm {
             usb,
             watch: Watch::default(),
             events: Vec::new(),
+            demand: None,
             port_timeout: roster.port_timeout,
             interruptible: false,
         };
         farm.add_cpu(roster, demand)?;
-        let simulators = roster.simulators(demand)?;
-        if let Some(path) = &demand.waveform {
-            side_file::claim(path, "$")?;
-        }
-        for connector in simulators {
-            farm.add_board(connector, None)?;
-        }
+        Ok(farm)
+    }
+
+    fn add_ports(&mut self, roster: &Roster) -> Result<()> {
         for (address, port) in roster.ports() {
-            farm.add_port(address, port, Role::Counter)?;
+            self.add_port(address, port, Role::Counter)?;
         }
-        if settings.discovers {
+        if self.discovery.is_some() {
             tracing::info!("listening for boards on USB serial ports");
         }
-        Ok(farm)
+        Ok(())
     }
 
     /// Adds gateware behind any kind of byte stream.
@@ -125,31 +160,44 @@ impl Farm {
         self.scheduler.members()
     }
 
-    /// The largest side among the boards that greet in time. It stops waiting at `enough`.
-    pub fn largest_side(&mut self, enough: u8) -> Result<Option<u8>> {
-        let deadline = self.clock.now() + self.port_timeout;
-        let (mut largest, mut heard) = (None, HashSet::new());
+    /// What the boards that greet in time offer. It stops waiting for more once none could do
+    /// better for a board of side `n`, and waits only briefly where other devices could be at work.
+    pub fn offers(&mut self, roster: &Roster, n: u8) -> Result<Vec<Capacity>> {
+        let soon = |now| now + CANDIDATE_TIMEOUT.min(roster.port_timeout);
+        let mut deadline = match roster.is_ports_only() {
+            true => self.clock.now() + self.port_timeout,
+            false => soon(self.clock.now()),
+        };
+        let coronal = Wish {
+            n,
+            ..Wish::default()
+        }
+        .coronal(None)
+        .capacity(n);
         loop {
             self.gather()?;
+            let (mut offers, mut heard) = (Vec::new(), HashSet::new());
             for (number, event) in &self.events {
-                if let Event::Testing(identity) = event {
-                    largest = largest.max(Some(identity.side));
+                if let Event::Greeted(identity) = event {
+                    offers.extend(Capacity::of_greeting(identity));
                 }
                 if !matches!(event, Event::Renamed(_)) {
                     heard.insert(*number);
                 }
             }
+            let is_offered = |needed| offers.iter().any(|offer| offer.covers(needed));
+            if is_offered(coronal) {
+                deadline = deadline.min(soon(self.clock.now()));
+            }
             let awaits_more =
-                heard.len() < self.members().len() || self.discovery.is_some() && largest.is_none();
-            if !awaits_more || largest >= Some(enough) || self.clock.now() >= deadline {
-                return Ok(largest);
+                heard.len() < self.members().len() || self.discovery.is_some() && offers.is_empty();
+            if !awaits_more
+                || is_offered(Method::Colours.capacity(n))
+                || self.clock.now() >= deadline
+            {
+                return Ok(offers);
             }
         }
-    }
-
-    /// Changes the side of the largest position, before the first run.
-    pub fn require_side(&mut self, side: u8) {
-        self.scheduler.settings.side = side;
     }
 
     /// Waits until some device works and no other is still starting, and describes those that work.
@@ -222,7 +270,16 @@ impl Farm {
         let members = self.scheduler.members();
         self.watch
             .finish(members, workload.outlook(), self.clock.now());
-        outcome
+        let is_too_small =
+            |member: &Member| matches!(member.state, State::Lost(Fault::TooSmall { .. }));
+        match self
+            .demand
+            .as_ref()
+            .filter(|_| members.iter().any(is_too_small))
+        {
+            Some(demand) => outcome.map_err(|error| demand.blame(error)),
+            None => outcome,
+        }
     }
 
     fn step(&mut self, workload: &mut dyn Workload) -> Result<bool> {
@@ -253,11 +310,7 @@ impl Farm {
         } else {
             Role::Auditor
         };
-        let profile = Profile {
-            name: "cpu".to_owned(),
-            engines: roster.threads,
-            identity: None,
-        };
+        let profile = Profile::cpu(roster.threads);
         self.crew.hire_cpu(roster.threads, demand.memory)?;
         let number = self.scheduler.add(profile.name.clone(), role);
         self.events.push((number, Event::Ready(profile)));
@@ -284,8 +337,12 @@ impl Farm {
             active_engines,
             greeting_timeout,
         };
-        self.scheduler.add(connector.name(), role);
-        self.crew
-            .hire(Gateware::new(connector, settings, self.clock.clone()))
+        let number = self.scheduler.add(connector.name(), role);
+        let device = Gateware::new(connector, settings, self.clock.clone());
+        self.crew.hire(device.awaiting_duty())?;
+        if let Some(demand) = &self.demand {
+            self.crew.order(number, Order::Serve(demand.capacity));
+        }
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ mod book;
 mod copy;
 mod database;
 mod error;
+mod limits;
 mod location;
 mod lock;
 mod merge;
@@ -30,6 +31,7 @@ use anyhow::Result;
 
 pub use copy::{Repaired, back_up, repair};
 pub use error::{Damage, DamagedRange, name_some};
+pub use limits::{EngineLimit, engine_limits};
 pub use location::{Location, hide_passwords};
 pub use merge::{Merged, merge};
 pub use open::{Access, import, open, open_run, stored_plan};
@@ -153,6 +155,6 @@ fn warn(message: impl std::fmt::Display) {
     if tracing::dispatcher::has_been_set() {
         tracing::warn!("{message}");
     } else {
-        crate::single::remark(format_args!("warning: {message}"));
+        crate::output::remark(format_args!("warning: {message}"));
     }
 }

@@ -9,10 +9,11 @@ use super::database::{Database, Row, Value};
 use super::error::Corrupt;
 use super::types::unix_time;
 use crate::failure::bad_input;
+use crate::method::MethodName;
 use crate::plan::{Method, Plan, Shard};
 
-/// The format that this release writes. Every release reads all earlier formats.
-const FORMAT: u64 = 1;
+/// The newest format. Every release reads all earlier formats.
+const FORMAT: u64 = 2;
 
 pub const TABLES: &str = "
 CREATE TABLE queens_run (format {integer} NOT NULL, run TEXT NOT NULL, checksum {integer} NOT NULL);
@@ -47,7 +48,9 @@ pub struct Run {
 #[derive(Serialize, Deserialize)]
 struct Description {
     n: u8,
-    /// None for the join.
+    /// From format 2. Format 1 is coronal if it has rings, and otherwise the join.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    method: Option<MethodName>,
     rings: Option<u8>,
     shard: Option<(u32, u32)>,
     fingerprint: u64,
@@ -72,12 +75,15 @@ impl Run {
 
     /// Stores the description twice, since no result can be read without it.
     pub fn describe(&self, database: &mut dyn Database) -> Result<()> {
+        // The oldest format that can hold the run, so that older releases read it or refuse it.
+        let (format, method) = match self.plan.method().name() {
+            MethodName::Coronal | MethodName::Join => (1, None),
+            method => (FORMAT, Some(method)),
+        };
         let description = serde_json::to_string(&Description {
             n: self.plan.n(),
-            rings: match self.plan.method() {
-                Method::Coronal { rings } => Some(rings),
-                Method::Join => None,
-            },
+            method,
+            rings: self.plan.method().rings(),
             shard: self
                 .plan
                 .shard()
@@ -88,7 +94,7 @@ impl Run {
         })?;
         let checksum = CHECKSUM.checksum(description.as_bytes());
         database.script("DELETE FROM queens_run")?;
-        let row = [FORMAT.into(), Value::Text(description), checksum.into()];
+        let row = [format.into(), Value::Text(description), checksum.into()];
         database.query(
             "INSERT INTO queens_run VALUES ($1, $2, $3), ($1, $2, $3)",
             &row,
@@ -118,8 +124,11 @@ impl Run {
             bail!(Corrupt("its description fails its checksum".into()));
         };
         let description: Description = serde_json::from_str(&text)?;
-        let method = description.rings;
-        let method = method.map_or(Method::Join, |rings| Method::Coronal { rings });
+        let method = match (description.method, description.rings) {
+            (Some(MethodName::Colours), _) => Method::Colours,
+            (_, Some(rings)) => Method::Coronal { rings },
+            (_, None) => Method::Join,
+        };
         let shard = description
             .shard
             .map(|(index, count)| Shard::new(index, count));

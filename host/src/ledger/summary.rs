@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Ledger, Progress};
-use crate::plan::{Method, Plan};
+use crate::plan::Plan;
 
 /// A run's progress, and its checked total if it has one.
 #[derive(Clone, Debug)]
@@ -45,9 +45,8 @@ impl Summary {
         if let Some(total) = self.total {
             fields["total"] = total.to_string().into();
         }
-        fields["method"] = "join".into();
-        if let Method::Coronal { rings } = self.plan.method() {
-            fields["method"] = "coronal".into();
+        fields["method"] = self.plan.method().name().as_str().into();
+        if let Some(rings) = self.plan.method().rings() {
             fields["rings"] = rings.into();
         }
         if let Some(shard) = self.plan.shard() {

@@ -156,10 +156,14 @@ pub enum FindingKind {
     Replacement,
     /// A device was quarantined.
     Quarantine,
-    /// A device was released.
+    /// A device was released from quarantine, or from a limit on its engines.
     Release,
     /// Damaged ranges were requeued.
     Repair,
+    /// An engine overflowed or failed its own check, and the host counted the unit.
+    FailedCheck,
+    /// A board that failed under load was given fewer engines.
+    EngineLimit,
     /// A kind that this release does not know.
     #[serde(other)]
     Other,

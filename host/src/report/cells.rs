@@ -3,6 +3,7 @@
 //! Coronal units are in lexicographic order, so those that share their first two numbers are
 //! neighbours. Each cell is thus a stretch of indices, and can be sampled without reading it all.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -12,6 +13,7 @@ use crate::plan::{Method, Plan, Unit};
 
 /// Reading this many results takes about a second. Larger ledgers are sampled.
 const MOST_TO_READ: u64 = 16_000_000;
+const MOST_COLOUR_UNITS: u64 = 2_000_000;
 /// The evenly spaced places in a cell at which a sample takes one page of results.
 const PROBES: u64 = 8;
 /// The shape of the map for units that have no numbers to go by.
@@ -20,6 +22,7 @@ const RASTER: (u64, u64) = (16, 32);
 pub struct Cell {
     pub row: u64,
     pub column: u64,
+    /// Colour units are no neighbours, so for them only the length has a meaning.
     pub units: Range<u64>,
     /// How many results were read, and the sum of their counts.
     pub read: u64,
@@ -50,6 +53,7 @@ impl Cell {
 pub struct Grid {
     /// The names of the numbers that give a cell's row and column, if any do.
     pub axes: Option<[&'static str; 2]>,
+    pub axes_mean: &'static str,
     pub cells: Vec<Cell>,
     pub is_sampled: bool,
 }
@@ -57,6 +61,9 @@ pub struct Grid {
 impl Grid {
     pub fn measure(ledger: &mut dyn Ledger, units_done: u64) -> Result<Self> {
         let plan = ledger.plan();
+        if plan.method() == Method::Colours {
+            return Self::of_colours(ledger);
+        }
         let axes = match plan.method() {
             Method::Coronal { rings: 2 } => Some(["wa", "wb"]),
             Method::Coronal { rings: 1 } => Some(["wa", "na"]),
@@ -81,8 +88,40 @@ impl Grid {
         }
         Ok(Self {
             axes,
+            axes_mean: "their first two pre-placed queens",
             cells,
             is_sampled,
+        })
+    }
+
+    /// Any stretch of colour units is a fair sample, so a large run is judged by its first.
+    fn of_colours(ledger: &mut dyn Ledger) -> Result<Self> {
+        let plan = ledger.plan().clone();
+        let sample = plan.unit_count().min(MOST_COLOUR_UNITS);
+        let mut results = ledger::results(ledger).peekable();
+        let mut cells = BTreeMap::new();
+        for (index, unit) in (0..).zip(plan.units(0..sample)) {
+            let [rows, columns] = [0, 1].map(|at| unit.numbers().flatten().nth(at).unwrap_or(0));
+            let (queens, shared) = (
+                rows.count_ones().into(),
+                (rows & columns).count_ones().into(),
+            );
+            let cell = cells
+                .entry((queens, shared))
+                .or_insert_with(|| Cell::new(queens, shared, 0..0));
+            cell.units.end += 1;
+            let is_due = |record: &Result<Record>| {
+                record.as_ref().map_or(true, |record| record.unit == index)
+            };
+            if let Some(record) = results.next_if(is_due) {
+                cell.add(&record?);
+            }
+        }
+        Ok(Self {
+            axes: Some(["a", "both"]),
+            axes_mean: "the number of bits in even_rows and the number that even_columns has too",
+            cells: cells.into_values().collect(),
+            is_sampled: sample < plan.unit_count(),
         })
     }
 }
@@ -90,7 +129,7 @@ impl Grid {
 fn by_first_numbers(plan: &Plan) -> Vec<Cell> {
     let key = |index| match plan.unit(index)? {
         Unit::Coronal(unit) => unit.numbers().first_chunk::<2>().copied(),
-        Unit::Join(_) => None,
+        Unit::Join(_) | Unit::Colours(_) => None,
     };
     let (mut cells, mut start) = (Vec::new(), 0);
     while let Some(own @ [row, column]) = key(start) {

@@ -44,7 +44,7 @@ fn colour(share: f64) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-pub fn section(grid: &Grid) -> Markup {
+pub fn section(grid: &Grid, counts: &str) -> Markup {
     let means = || grid.cells.iter().filter_map(Cell::mean);
     let scale = Scale {
         least: means().fold(f64::INFINITY, f64::min),
@@ -69,11 +69,11 @@ pub fn section(grid: &Grid) -> Markup {
             .map_or(NO_RESULT.into(), |mean| colour(scale.share(mean)))
     };
     html! {
-        h2 { "Heat map of completions" }
+        h2 { "Heat map of " (counts.to_lowercase()) }
         p {
             "The mean count of the units done, "
             @if let Some([row, column]) = grid.axes {
-                "by their first two pre-placed queens, " code { (row) } " and " code { (column) } ". "
+                "by " (grid.axes_mean) ", " code { (row) } " and " code { (column) } ". "
             } @else {
                 "in their order, row by row. "
             }

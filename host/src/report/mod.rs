@@ -21,6 +21,11 @@ pub fn page(ledger: &mut dyn Ledger, summary: &Summary) -> Result<String> {
     let (findings, quarantined) = (ledger.findings()?, ledger.quarantined()?);
     let grid = cells::Grid::measure(ledger, summary.progress.units_done)?;
     let title = format!("Queens: {}", summary.plan);
+    let counts = if summary.plan.is_scaled() {
+        "Scaled counts"
+    } else {
+        "Completions"
+    };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -36,9 +41,9 @@ pub fn page(ledger: &mut dyn Ledger, summary: &Summary) -> Result<String> {
                 h1 { (title) }
                 p.note { "As of " (date(ledger::unix_time())) ". All times are UTC." }
                 (progress(summary))
-                (throughput::section(&history))
+                (throughput::section(&history, counts))
                 (audits::section(&summary.progress, &quarantined, &findings))
-                (heat_map::section(&grid))
+                (heat_map::section(&grid, counts))
             }
         }
     };

@@ -95,7 +95,7 @@ fn with_rest_merged(all: &[Series]) -> Vec<Series> {
     [first, &[merged]].concat()
 }
 
-pub fn section(history: &[Throughput]) -> Markup {
+pub fn section(history: &[Throughput], counts: &str) -> Markup {
     let Some(steps) = Steps::covering(history) else {
         return html! { h2 { "Throughput" } p { "No result has come in yet." } };
     };
@@ -106,15 +106,15 @@ pub fn section(history: &[Throughput]) -> Markup {
     html! {
         h2 { "Throughput" }
         div.pair {
-            (chart("by host", &with_rest_merged(&hosts), steps))
-            (chart("by device", &with_rest_merged(&devices), steps))
+            (chart(&format!("{counts} a second, by host"), &with_rest_merged(&hosts), steps))
+            (chart(&format!("{counts} a second, by device"), &with_rest_merged(&devices), steps))
         }
         (table("Host", &hosts))
         (table("Device", &devices))
     }
 }
 
-fn chart(grouping: &str, all: &[Series], steps: Steps) -> Markup {
+fn chart(caption: &str, all: &[Series], steps: Steps) -> Markup {
     // Each layer reaches down to the axis, and those below it are painted over it.
     let mut stacked = vec![0.0; steps.count as usize];
     let mut layers = Vec::new();
@@ -126,7 +126,6 @@ fn chart(grouping: &str, all: &[Series], steps: Steps) -> Markup {
         layers.push(stacked.clone());
     }
     let peak = stacked.into_iter().fold(0.0, f64::max);
-    let caption = format!("Completions a second, {grouping}");
     html! {
         figure {
             figcaption { (caption) }

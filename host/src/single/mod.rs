@@ -8,11 +8,3 @@ mod svg;
 pub use counting::count_on_devices;
 pub use input::read_board;
 pub use output::{Format, print_found, write_placement};
-
-use std::fmt::Display;
-use std::io::Write;
-
-/// Tells the user something on standard error, if that is still open.
-pub fn remark(message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{message}");
-}

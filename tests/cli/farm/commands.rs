@@ -2,29 +2,11 @@
 
 use std::fs;
 
-use super::{Folder, queens};
+use super::{Folder, column, published, queens};
 use crate::support::run;
 
-const TOTALS: &str = include_str!("../../vectors/totals.csv");
 const SMALL_UNITS: &str = include_str!("../../vectors/units-small.csv");
 const BUILTIN: &str = "--device sim --simulator builtin";
-
-/// The published line for a board: its solutions, and those that are unique.
-fn published(n: usize) -> [String; 2] {
-    let fields: Vec<_> = TOTALS.lines().nth(n).unwrap().split(',').collect();
-    [1, 2].map(|at| format!("{}\n", fields[at]))
-}
-
-fn column(csv: &str, name: &str) -> Vec<String> {
-    let mut rows = csv.lines().map(|line| line.split(',').collect::<Vec<_>>());
-    let place = rows
-        .next()
-        .unwrap()
-        .iter()
-        .position(|title| *title == name)
-        .unwrap();
-    rows.map(|row| row[place].to_owned()).collect()
-}
 
 fn first_units(count: usize) -> String {
     SMALL_UNITS.split_inclusive('\n').take(1 + count).collect()
@@ -54,8 +36,9 @@ fn every_method_gives_the_published_totals_on_the_cpu() {
 #[test]
 fn the_builtin_simulator_counts() {
     assert_eq!(queens(&format!("count 8 {BUILTIN}")).answer(), "92\n");
-    let answer = queens(&format!("count 5 {BUILTIN} --rings 2 --unique --json")).json();
-    let expected = r#"{"n":5,"complete":true,"units_done":3,"units_total":3,"total":"2"}"#;
+    let mut answer = queens(&format!("count 5 {BUILTIN} --rings 2 --unique --json")).json();
+    let expected = r#"{"n":5,"complete":true,"units_done":3,"units_total":3,"total":"2","method":"coronal","seconds":null,"unique":true,"units_audited":1}"#;
+    assert!(answer["seconds"].take().is_f64());
     assert_eq!(answer.to_string(), expected);
 }
 

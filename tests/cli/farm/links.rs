@@ -257,7 +257,7 @@ impl Connector for Blank {
         meddled(&self.cable, move |_, bytes| bytes.retain(|_| is_loaded))
     }
 
-    fn recover(&mut self, fault: &Fault) -> bool {
+    fn recover(&mut self, fault: &Fault, _: Option<queens::method::MethodName>) -> bool {
         self.is_loaded = matches!(fault, Fault::Silent { .. });
         self.is_loaded
     }
@@ -279,12 +279,12 @@ fn a_lone_board_without_its_design_is_reloaded_rather_than_given_up() {
 fn a_board_of_another_protocol_or_one_that_cannot_hear_gets_no_work() {
     let mut rig = Rig::new(9, None, 0);
     let mut newer = board(1, MILLISECOND, &rig.clock);
-    newer.identity.version += 1;
+    newer.identity.version = 3;
     rig.plug("newer", newer);
     let mut deaf = board(1, MILLISECOND, &rig.clock);
     // Its decoder still expects the frames of side 12.
     deaf.identity.side = 23;
     rig.plug("deaf", deaf);
-    rig.run_until(|rig| rig.member("newer").state == State::Lost(Fault::Version(2)));
+    rig.run_until(|rig| rig.member("newer").state == State::Lost(Fault::Version(3)));
     rig.run_until(|rig| rig.member("deaf").state == State::Lost(Fault::Deaf));
 }

@@ -1,11 +1,14 @@
 //! Counting on devices: the commands, and the farm under every fault that can be staged.
 
+mod bridge;
+mod colours;
 mod commands;
 mod crashes;
 mod fuzz;
 mod gateware;
 mod links;
 mod operating;
+mod overload;
 mod ports;
 mod rig;
 mod soak;
@@ -22,6 +25,7 @@ use tempfile::TempDir;
 
 use crate::support::{Outcome, run};
 
+const TOTALS: &str = include_str!("../../vectors/totals.csv");
 const MILLISECOND: Duration = Duration::from_millis(1);
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -46,6 +50,23 @@ impl Folder {
 /// Runs the binary with the words of a line, none of which may hold a space.
 fn queens(line: &str) -> Outcome {
     run(&line.split(' ').collect::<Vec<_>>(), "")
+}
+
+/// The published line for a board: its solutions, and those that are unique.
+fn published(n: usize) -> [String; 2] {
+    let fields: Vec<_> = TOTALS.lines().nth(n).unwrap().split(',').collect();
+    [1, 2].map(|at| format!("{}\n", fields[at]))
+}
+
+fn column(csv: &str, name: &str) -> Vec<String> {
+    let mut rows = csv.lines().map(|line| line.split(',').collect::<Vec<_>>());
+    let place = rows
+        .next()
+        .unwrap()
+        .iter()
+        .position(|title| *title == name)
+        .unwrap();
+    rows.map(|row| row[place].to_owned()).collect()
 }
 
 /// The binary in the background. It is killed when this is dropped.

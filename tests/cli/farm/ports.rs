@@ -55,7 +55,7 @@ impl ByteStream for Stranger {
 }
 
 impl Socket {
-    fn serve(path: String, stream: impl ByteStream + 'static) -> Self {
+    pub fn serve(path: String, stream: impl ByteStream + 'static) -> Self {
         let terminal = Terminal::open(Path::new(&path)).unwrap();
         let (written, stop) = (Arc::default(), Arc::<AtomicBool>::default());
         let (mut stream, stopped) = (Counting(stream, Arc::clone(&written)), Arc::clone(&stop));

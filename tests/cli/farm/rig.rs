@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use queens::device::model::{Cable, ModelBoard};
-use queens::device::{Clock, Connector, Cpu, Device, Event, Gateware, LinkSettings, Profile};
+use queens::device::{
+    Capacity, Clock, Connector, Cpu, Device, Event, Gateware, LinkSettings, Order, Profile,
+};
 use queens::farm::{LedgerWork, Member, Role, Scheduler, Settings, State, Workload};
 use queens::ledger::{self, Location, Record};
 use queens::plan::{Method, Plan, Unit};
-use queens_puzzle::reference;
+use queens_puzzle::{colours, reference};
 
 use super::{MILLISECOND, SECOND};
 
@@ -25,6 +27,8 @@ pub struct Rig {
     pub stride: Duration,
     pub scheduler: Scheduler,
     pub work: LedgerWork,
+    /// What the boards that are plugged in from now on are told to serve.
+    pub duty: Option<Capacity>,
     steps: u32,
     devices: Vec<Box<dyn Device>>,
     events: Vec<(usize, Event)>,
@@ -53,11 +57,7 @@ impl Rig {
             patient_at_start: true,
             ..Settings::default()
         });
-        let cpu = Profile {
-            name: "cpu".into(),
-            engines: 1,
-            identity: None,
-        };
+        let cpu = Profile::cpu(1);
         Self {
             clock: Clock::manual(),
             stride: 16 * MILLISECOND,
@@ -67,6 +67,7 @@ impl Rig {
             )],
             scheduler,
             work: LedgerWork::new(ledger::open_run(location, plan).unwrap()).unwrap(),
+            duty: Some(plan.method().capacity(plan.n())),
             steps: 0,
             devices: vec![Box::new(Cpu::new(Arc::default(), None))],
         }
@@ -74,7 +75,8 @@ impl Rig {
 
     pub fn add(&mut self, connector: impl Connector + 'static) {
         self.scheduler.add(connector.name(), Role::Counter);
-        let device = Gateware::new(Box::new(connector), LINK, self.clock.clone());
+        let mut device = Gateware::new(Box::new(connector), LINK, self.clock.clone());
+        device.order(Order::Serve(self.duty));
         self.devices.push(Box::new(device));
     }
 
@@ -160,14 +162,12 @@ impl Rig {
             .collect();
         assert_eq!(records.len() as u64, plan.unit_count());
         for (record, unit) in records.iter().zip(plan.units(0..plan.unit_count())) {
-            let Unit::Coronal(unit) = unit else {
-                panic!("a rig counts coronal units")
+            let count = match unit {
+                Unit::Coronal(unit) => Some(reference::count(&unit.position())),
+                Unit::Colours(unit) => colours::plain::count(&unit.slices(), &false.into()),
+                Unit::Join(_) => panic!("no board counts the join"),
             };
-            assert_eq!(
-                record.count,
-                reference::count(&unit.position()),
-                "{record:?}"
-            );
+            assert_eq!(Some(record.count), count, "{record:?}");
         }
         records
     }

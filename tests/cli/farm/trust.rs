@@ -3,24 +3,24 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
+use queens::device::Work;
 use queens::device::model::ModelBoard;
 use queens::farm::State;
 use queens::ledger::{self, FindingKind, Location, Record, Source, host_name};
 use queens::plan::{Method, Plan};
-use queens_puzzle::Position;
 
 use super::rig::{Rig, plan};
 use super::{Folder, MILLISECOND, queens};
 
 /// Known answers have at most eight queens, and the units of N = 11 have nine or more to place,
 /// unless they are fixed by the ring. So only an audit finds a fault that needs depth.
-fn is_deep(position: &Position) -> bool {
-    position.queens_left() > 8
+fn is_deep(work: &Work) -> bool {
+    matches!(work, Work::Position(position) if position.queens_left() > 8)
 }
 
 fn lying(
     rig: &Rig,
-    mut said: impl FnMut(u8, &Position, u64) -> Option<u64> + Send + 'static,
+    mut said: impl FnMut(u8, &Work, u64) -> Option<u64> + Send + 'static,
 ) -> ModelBoard {
     ModelBoard::new(12, 3, &rig.clock)
         .behaving(move |engine, position, count| (said(engine, position, count), 20 * MILLISECOND))

@@ -1,6 +1,7 @@
 //! Ledgers, through the library and through the binary.
 
 mod cluster;
+mod colours;
 mod commands;
 mod connecting;
 mod damage;

@@ -2,30 +2,26 @@
 
 use std::collections::VecDeque;
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use queens_protocol::layout::{BEATS_BITS, SEQUENCE_MODULUS, VERSION};
-use queens_protocol::{
-    Command, CommandDecoder, Identity, Masks, Progress, Report, Status, UnitResult,
-};
-use queens_puzzle::{Position, count_completions};
+use queens_protocol::{Identity, Progress, Report, Status, UnitResult, colours};
 
 use super::Resettable;
-use crate::device::{ByteStream, Clock};
+use super::intake::{Command, Intake, Queued};
+use super::supply::{Supply, Symptom};
+use crate::device::work::CYCLES_PER_COMPLETION;
+use crate::device::{ByteStream, Clock, Cpu, Work, frames};
 
 const BEAT: Duration = Duration::from_millis(250);
 /// As a USB bridge does, the model hands over its bytes in bursts.
 const LATENCY: Duration = Duration::from_millis(16);
 
-/// Given an engine, a position and its true count: the count to report, and the time it takes.
-pub type Behaviour = Box<dyn FnMut(u8, &Position, u64) -> (Option<u64>, Duration) + Send>;
+const REMEMBERED: usize = 16;
 
-#[derive(Clone, Copy)]
-struct Queued {
-    engine: Option<u8>,
-    tag: u16,
-    masks: Masks,
-}
+/// Given an engine, its work and the true count: the count to report, and the time it takes.
+pub type Behaviour = Box<dyn FnMut(u8, &Work, u64) -> (Option<u64>, Duration) + Send>;
 
 /// Follows `docs/protocol.md` on a clock of the caller's.
 pub struct ModelBoard {
@@ -33,7 +29,11 @@ pub struct ModelBoard {
     pub identity: Identity,
     behaviour: Behaviour,
     clock: Clock,
-    decoder: CommandDecoder,
+    intake: Intake,
+    cpu: Cpu,
+    /// The latest counts, since a load test repeats its work.
+    counted: VecDeque<(Work, u64)>,
+    supply: Option<Supply>,
     progress: Progress,
     errors: u8,
     beats: u16,
@@ -49,7 +49,7 @@ fn step(counter: &mut u8) {
 }
 
 impl ModelBoard {
-    /// A sound board that answers at once.
+    /// A sound coronal board that answers at once.
     pub fn new(side: u8, engines: u8, clock: &Clock) -> Self {
         Self {
             identity: Identity {
@@ -64,7 +64,10 @@ impl ModelBoard {
             },
             behaviour: Box::new(|_, _, count| (Some(count), Duration::ZERO)),
             clock: clock.clone(),
-            decoder: CommandDecoder::new(side),
+            intake: Intake::coronal(side),
+            cpu: Cpu::new(Arc::default(), None),
+            counted: VecDeque::new(),
+            supply: None,
             progress: Progress::default(),
             errors: 0,
             beats: 0,
@@ -75,10 +78,33 @@ impl ModelBoard {
         }
     }
 
+    /// A sound colours board that answers at once.
+    pub fn colours(max_n: u8, engines: u8, clock: &Clock) -> Self {
+        let mut board = Self::new(max_n, engines, clock);
+        board.identity.version = colours::VERSION;
+        board.identity.side -= board.identity.max_n() - max_n;
+        board.intake = Intake::colours();
+        board
+    }
+
+    /// The same board on a supply that gives way when more than `most_busy` engines work for some
+    /// time. Its units take about as long as real ones.
+    pub fn browning_out(mut self, most_busy: u8, symptom: Symptom) -> Self {
+        self.supply = Some(Supply { most_busy, symptom });
+        let hertz = f64::from(self.identity.clock_khz) * 1e3;
+        self.behaving(move |_, work, count| {
+            let cycles = match work {
+                Work::Position(_) => CYCLES_PER_COMPLETION * count as f64,
+                _ => work.rough_cycles(),
+            };
+            (Some(count), Duration::from_secs_f64(cycles / hertz))
+        })
+    }
+
     /// The same board with another [`Behaviour`].
     pub fn behaving(
         mut self,
-        behaviour: impl FnMut(u8, &Position, u64) -> (Option<u64>, Duration) + Send + 'static,
+        behaviour: impl FnMut(u8, &Work, u64) -> (Option<u64>, Duration) + Send + 'static,
     ) -> Self {
         self.behaviour = Box::new(behaviour);
         self
@@ -100,34 +126,37 @@ impl ModelBoard {
                 run,
                 active_engines,
             } => self.reset(run, active_engines),
-            Command::Unit {
-                sequence,
-                engine,
-                tag,
-                masks,
-            } => {
+            Command::Unit { sequence, unit } => {
                 let has_room = self.queue.len() < self.identity.queue_depth.into();
                 if sequence == self.progress.accepted && has_room {
-                    self.queue.push_back(Queued { engine, tag, masks });
+                    self.queue.push_back(unit);
                     step(&mut self.progress.accepted);
                 }
             }
         }
     }
 
+    fn count(&mut self, work: Work) -> u64 {
+        if let Some(&(_, count)) = self.counted.iter().find(|(known, _)| *known == work) {
+            return count;
+        }
+        let count = self.cpu.count(&work).expect("nothing cancels it");
+        self.counted.push_front((work, count));
+        self.counted.truncate(REMEMBERED);
+        count
+    }
+
     fn start_next(&mut self, now: Duration) -> Option<()> {
-        let Queued { engine, tag, masks } = *self.queue.front()?;
+        let Queued { engine, tag, work } = *self.queue.front()?;
         let engine = (0..self.engines.len() as u8).find(|&number| {
             self.engines[usize::from(number)].is_none() && engine.is_none_or(|one| one == number)
         })?;
-        let (side, rows, columns) = (self.identity.side, masks.rows, masks.columns);
-        let position = Position::from_masks(side, rows, columns, masks.sums, masks.differences)
-            .expect("the host sends only balanced positions");
-        let (count, time) = (self.behaviour)(engine, &position, count_completions(&position));
+        let count = self.count(work);
+        let (count, time) = (self.behaviour)(engine, &work, count);
         let result = UnitResult {
             engine,
             tag,
-            count,
+            count: count.map(|count| count / frames::factor(&work)),
             cycles: time.as_millis() as u64 * u64::from(self.identity.clock_khz),
         };
         self.engines[usize::from(engine)] = Some((now + time, result));
@@ -149,6 +178,11 @@ impl ModelBoard {
                 break;
             }
         }
+        if let Some(supply) = self.supply
+            && supply.restarts(&mut self.engines, self.identity.clock_khz)
+        {
+            self.press_reset();
+        }
         if now >= self.next_beat {
             let status = Status {
                 errors: self.errors,
@@ -165,7 +199,7 @@ impl ModelBoard {
 impl ByteStream for ModelBoard {
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         for &byte in bytes {
-            match self.decoder.push(byte) {
+            match self.intake.push(byte) {
                 Some(Ok(command)) => self.obey(command),
                 Some(Err(_)) => step(&mut self.errors),
                 None => {}

@@ -2,6 +2,9 @@
 
 mod board;
 mod cable;
+mod intake;
+mod supply;
 
 pub use board::{Behaviour, ModelBoard};
 pub use cable::{Cable, Noise, Resettable};
+pub use supply::Symptom;

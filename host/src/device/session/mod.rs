@@ -9,11 +9,11 @@ pub(super) use window::Request;
 
 use std::time::Duration;
 
-use queens_protocol::layout::{MAX_SIDE, RUN_BITS, SEQUENCE_MODULUS, VERSION};
-use queens_protocol::{Command, Identity, Progress, Report, ReportDecoder, Status, UnitResult};
+use queens_protocol::layout::{RUN_BITS, SEQUENCE_MODULUS};
+use queens_protocol::{Identity, Progress, Report, ReportDecoder, Status, UnitResult};
 
 use super::listener::Greeting;
-use super::{Fault, beat_cycles, is_simulated};
+use super::{Fault, beat_cycles, frames, is_simulated};
 use window::Window;
 
 /// Far above a USB bridge's 16 ms latency timer, and a full window at 115,200 baud.
@@ -56,20 +56,13 @@ pub(super) struct Session<Ticket> {
 }
 
 impl<Ticket: Copy + PartialEq> Session<Ticket> {
-    /// Resets a board that has greeted.
-    pub fn new(greeting: &Greeting, engine_cap: Option<u8>, time: Duration) -> Result<Self, Fault> {
+    /// Resets a board whose greeting has given it a `Capacity`.
+    pub fn new(greeting: &Greeting, engine_cap: u8, time: Duration) -> Self {
         let identity = greeting.identity;
-        if identity.version != VERSION {
-            return Err(Fault::Version(identity.version));
-        }
-        let has_room = identity.engines > 0 && identity.queue_depth > 0;
-        if !has_room || !(1..=MAX_SIDE).contains(&identity.side) {
-            return Err(Fault::Nonsense);
-        }
         let now = Moment { time, beats: 0 };
         let mut session = Self {
             identity,
-            active_engines: engine_cap.unwrap_or(u8::MAX).clamp(1, identity.engines),
+            active_engines: engine_cap.clamp(1, identity.engines),
             run: greeting.run,
             running: false,
             window: Window::new(identity.queue_depth),
@@ -86,7 +79,7 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
             retries: 0,
         };
         session.reset(session.active_engines);
-        Ok(session)
+        session
     }
 
     pub fn identity(&self) -> Identity {
@@ -127,8 +120,10 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
             if self.window.unaccepted_count() == 0 {
                 self.waiting_since = self.now;
             }
-            while let Some(command) = self.window.launch(self.cycles()) {
-                self.output.extend(command.encode(self.identity.side));
+            let (identity, cycles) = (self.identity, self.cycles());
+            let encode = |envelope, work: &_| frames::unit(&identity, envelope, work);
+            while let Some(frame) = self.window.launch(cycles, encode) {
+                self.output.extend(frame);
             }
         }
         std::mem::take(&mut self.output)
@@ -180,12 +175,12 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
 
     /// Each reset takes a new number, so that a late one cannot zero the counters of a live run.
     fn reset(&mut self, active_engines: u8) {
-        self.run = self.run % ((1 << RUN_BITS) - 1) + 1;
-        let reset = Command::Reset {
-            run: self.run,
-            active_engines,
-        };
-        self.output.extend(reset.encode(self.identity.side));
+        loop {
+            self.run = self.run % ((1 << RUN_BITS) - 1) + 1;
+            if let Some(frame) = frames::reset(&self.identity, self.run, active_engines) {
+                return self.output.extend(frame);
+            }
+        }
     }
 
     fn take_report(
@@ -215,7 +210,10 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
         let mut reported = progress.reported;
         if let Report::Result(_, result) = report {
             reported += 1;
-            results.extend(self.window.land(result.tag).map(|sent| (sent, result)));
+            if let Some(sent) = self.window.land(result.tag) {
+                let count = result.count.map(|count| count * frames::factor(&sent.work));
+                results.push((sent, UnitResult { count, ..result }));
+            }
         }
         let running = progress.started.wrapping_sub(reported) % SEQUENCE_MODULUS;
         self.window.reconcile(running.into());
@@ -262,9 +260,7 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
         if !self.running {
             self.reset(self.active_engines);
         }
-        for command in self.window.unaccepted() {
-            self.output.extend(command.encode(self.identity.side));
-        }
+        self.output.extend(self.window.unaccepted().flatten());
         Ok(())
     }
 }

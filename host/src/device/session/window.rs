@@ -4,8 +4,11 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use queens_protocol::Progress;
 use queens_protocol::layout::{SEQUENCE_MODULUS, TAG_BITS};
-use queens_protocol::{Command, Masks, Progress};
+
+use crate::device::Work;
+use crate::device::frames::Envelope;
 
 /// Well below the sequence modulus, so that an old frame cannot pass for a new one.
 const LARGEST_WINDOW: u8 = 32;
@@ -15,7 +18,7 @@ const TAGS: u16 = 1 << TAG_BITS;
 #[derive(Clone, Copy, Debug)]
 pub(in crate::device) struct Request<Ticket> {
     pub ticket: Ticket,
-    pub masks: Masks,
+    pub work: Work,
     pub engine: Option<u8>,
 }
 
@@ -34,6 +37,7 @@ struct Flight<Ticket> {
     request: Request<Ticket>,
     number: u64,
     tag: u16,
+    frame: Vec<u8>,
     standing: Standing,
     sent_at_cycle: u64,
 }
@@ -50,17 +54,6 @@ pub(super) struct Window<Ticket> {
     sent: u64,
     accepted: u64,
     started: u64,
-}
-
-impl<Ticket> Flight<Ticket> {
-    fn command(&self) -> Command {
-        Command::Unit {
-            sequence: (self.number % u64::from(SEQUENCE_MODULUS)) as u8,
-            engine: self.request.engine,
-            tag: self.tag,
-            masks: self.request.masks,
-        }
-    }
 }
 
 impl<Ticket: Copy + PartialEq> Window<Ticket> {
@@ -85,31 +78,45 @@ impl<Ticket: Copy + PartialEq> Window<Ticket> {
         self.backlog.is_empty() && self.flights.is_empty()
     }
 
-    /// The next unit to send, if the board's queue has room for it.
-    pub fn launch(&mut self, cycle: u64) -> Option<Command> {
+    /// The next frame to send, if the board's queue has room for it. `encode` may refuse a tag.
+    pub fn launch(
+        &mut self,
+        cycle: u64,
+        encode: impl Fn(Envelope, &Work) -> Option<Vec<u8>>,
+    ) -> Option<&[u8]> {
         if self.sent - self.started >= self.depth || self.is_short_of_tags() {
             return None;
         }
         let request = self.backlog.pop_front()?;
+        let (tag, frame) = loop {
+            let envelope = Envelope {
+                sequence: (self.sent % u64::from(SEQUENCE_MODULUS)) as u8,
+                engine: request.engine,
+                tag: self.free_tag(),
+            };
+            if let Some(frame) = encode(envelope, &request.work) {
+                break (envelope.tag, frame);
+            }
+        };
         let flight = Flight {
             request,
             number: self.sent,
-            tag: self.free_tag(),
+            tag,
+            frame,
             standing: Standing::Awaited,
             sent_at_cycle: cycle,
         };
-        let command = flight.command();
         self.flights.push_back(flight);
         self.sent += 1;
-        Some(command)
+        self.flights.back().map(|flight| &flight.frame[..])
     }
 
     /// The units that the board has not acknowledged, in order.
-    pub fn unaccepted(&self) -> impl Iterator<Item = Command> {
+    pub fn unaccepted(&self) -> impl Iterator<Item = &[u8]> {
         let flights = self.flights.iter();
         flights
             .filter(|flight| flight.number >= self.accepted)
-            .map(Flight::command)
+            .map(|flight| &flight.frame[..])
     }
 
     pub fn accepted(&self) -> u64 {
@@ -209,13 +216,12 @@ mod tests {
         if let Some(ticket) = ticket {
             window.submit(Request {
                 ticket,
-                masks: Masks::default(),
+                work: queens_puzzle::Position::empty(1).unwrap().into(),
                 engine: None,
             });
         }
-        let Some(Command::Unit { tag, .. }) = window.launch(0) else {
-            panic!("nothing to send");
-        };
+        let frame = window.launch(0, |envelope, _| Some(envelope.tag.to_le_bytes().into()));
+        let tag = u16::from_le_bytes(frame.unwrap().try_into().unwrap());
         let sent = (window.sent % 128) as u8;
         assert!(window.advance(Progress {
             accepted: sent,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::value_parser;
 
-use super::{Entry, Port, Roster, read_farm_file};
+use super::{Entry, Port, Roster, Simulation, read_farm_file};
 use crate::board::Board;
 use crate::device::{Address, SimulatorChoice};
 use crate::failure::bad_input;
@@ -16,6 +16,10 @@ pub(super) const MOST_THREADS: i64 = 4096;
 pub(super) const MOST_ENGINES: i64 = queens_protocol::layout::MAX_ENGINES as i64;
 /// A virtual board on the builtin simulator may take several seconds for one heartbeat.
 const PORT_TIMEOUT: u32 = 15;
+const CPU: Entry = Entry::Cpu {
+    threads: None,
+    method: None,
+};
 
 /// The devices to count on.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -61,16 +65,17 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
 }
 
 fn parse_device(text: &str) -> Result<Entry> {
-    let simulated = |board| Entry::Simulated {
-        board,
-        engines: None,
-        simulator: None,
+    let simulated = |board| {
+        Entry::Simulated(Simulation {
+            board,
+            ..Simulation::default()
+        })
     };
     let port = |address| Entry::Port(address, Port::default());
     let (word, detail) = text.split_once(':').unzip();
     Ok(
         match (word.unwrap_or(text).to_lowercase().as_str(), detail) {
-            ("cpu", None) => Entry::Cpu { threads: None },
+            ("cpu", None) => CPU,
             ("auto", None) => Entry::Auto(Port::default()),
             ("sim", board) => simulated(board.map(Board::find).transpose()?),
             ("usb", Some(socket)) => port(Address::usb(socket).map_err(bad_input)?),
@@ -114,15 +119,17 @@ impl DeviceArguments {
             entries.push(parse_device(device)?);
         }
         if entries.is_empty() {
-            entries.push(Entry::Cpu { threads: None });
+            entries.push(CPU);
         }
         let mut threads = self.threads.map(usize::from);
         for entry in &mut entries {
             match entry {
-                Entry::Cpu { threads: stated } => threads = stated.or(threads),
-                Entry::Simulated {
+                Entry::Cpu {
+                    threads: stated, ..
+                } => threads = stated.or(threads),
+                Entry::Simulated(Simulation {
                     engines, simulator, ..
-                } => {
+                }) => {
                     *engines = engines.or(self.sim_engines);
                     *simulator = simulator.or(self.simulator);
                 }

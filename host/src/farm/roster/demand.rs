@@ -6,20 +6,25 @@ use anyhow::Result;
 use indicatif::HumanBytes;
 use queens_puzzle::{Position, join};
 
-use super::{Entry, Roster, simulated_side};
+use super::{Entry, Roster};
+use crate::device::{Capacity, Work};
 use crate::failure::bad_input;
 use crate::plan::{Method, Plan};
 
 /// A unit's frame on a simulated UART.
 const FRAME_CYCLES: f64 = 1_200.0;
-const CYCLES_PER_COMPLETION: f64 = 20.0;
+/// Any job of so many cycles, or units, repays compiling.
+const ENOUGH_CYCLES: f64 = 1e9;
+const SAMPLE: u64 = 64;
 
 /// What a job asks of its devices.
 #[derive(Clone, Debug, Default)]
 pub struct Demand {
-    /// The side of the largest position.
-    pub side: u8,
-    /// Roughly the engine cycles of the whole job, which decide whether Verilator is worth it.
+    /// What gateware needs for it, if that is known.
+    pub capacity: Option<Capacity>,
+    /// The place in a file of the unit that needs that much.
+    pub largest: Option<String>,
+    /// Roughly the engine cycles of a short job, which decide whether Verilator is worth it.
     pub cycles: f64,
     /// The share of units to audit, if not the default.
     pub audit: Option<f64>,
@@ -31,33 +36,43 @@ pub struct Demand {
     pub durable: bool,
 }
 
-/// Within a factor of a few for empty boards, and for the units of large ones.
-fn rough_completions(position: &Position) -> f64 {
-    let options = (0..position.side()).map(|row| f64::from(position.options(row).count_ones()));
-    options.map(|options| (options / 5.3).max(1.0)).product()
-}
-
 impl Demand {
-    /// For these positions, with the default audits.
-    pub fn of(positions: impl IntoIterator<Item = Position>) -> Self {
+    /// For these jobs, which are all of one method, with the default audits.
+    pub fn of(works: impl IntoIterator<Item = impl Into<Work>>) -> Self {
         let mut demand = Self::default();
-        for position in positions {
-            demand.side = demand.side.max(position.side());
-            demand.cycles += FRAME_CYCLES + CYCLES_PER_COMPLETION * rough_completions(&position);
+        for work in works.into_iter().map(Into::into) {
+            let needed = work.capacity();
+            demand.capacity = demand
+                .capacity
+                .filter(|most| most.covers(needed))
+                .or(Some(needed));
+            if demand.cycles < ENOUGH_CYCLES {
+                demand.cycles += FRAME_CYCLES + work.rough_cycles();
+            }
         }
         demand
     }
 
     /// For a whole run, with the default audits.
     pub fn of_plan(plan: &Plan) -> Self {
-        let Method::Coronal { rings } = plan.method() else {
-            return Self::default();
+        let search = match plan.method() {
+            Method::Coronal { .. } => Self::of(Position::empty(plan.n())),
+            Method::Join | Method::Colours => {
+                Self::of(plan.units(0..plan.unit_count().min(SAMPLE)))
+            }
         };
-        let search = Self::of(Position::empty(plan.n())).cycles;
         Self {
-            side: plan.n() - 2 * rings,
-            cycles: search + FRAME_CYCLES * plan.unit_count() as f64,
+            capacity: Some(plan.method().capacity(plan.n())),
+            cycles: search.cycles + FRAME_CYCLES * plan.unit_count() as f64,
             ..Self::default()
+        }
+    }
+
+    /// Says which part of the input is too large for the devices, if that is known.
+    pub(in crate::farm) fn blame(&self, error: anyhow::Error) -> anyhow::Error {
+        match &self.largest {
+            Some(place) => error.context(place.clone()),
+            None => error,
         }
     }
 }
@@ -98,20 +113,6 @@ fn machine_memory() -> Option<u64> {
 }
 
 impl Roster {
-    /// Refuses a split that is too large for a simulator, sooner than its units can be numbered.
-    pub fn check_side(&self, n: u8, method: Method) -> Result<()> {
-        let Method::Coronal { rings } = method else {
-            return Ok(());
-        };
-        let check = |entry: &Entry| match entry {
-            Entry::Simulated { board, .. } => {
-                simulated_side(board.as_ref(), n - 2 * rings).map(drop)
-            }
-            _ => Ok(()),
-        };
-        self.entries.iter().try_for_each(check)
-    }
-
     /// Refuses a run that these devices cannot do, and drops those that cannot help with it.
     pub fn suit(&mut self, plan: &Plan, demand: &Demand) -> Result<()> {
         if plan.method() != Method::Join {

@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::arguments::{MOST_ENGINES, MOST_THREADS};
-use super::{Entry, Port};
+use super::{Entry, Port, Simulation};
 use crate::board::Board;
 use crate::device::{Address, SimulatorChoice};
 use crate::failure::bad_input;
+use crate::method::MethodName;
 use crate::text;
 
 const VERSION: u32 = 1;
@@ -38,6 +40,7 @@ struct Table {
     port: Option<String>,
     usb: Option<String>,
     board: Option<String>,
+    method: Option<String>,
     baud: Option<u32>,
     #[serde(alias = "active-engines")]
     active_engines: Option<u8>,
@@ -99,12 +102,14 @@ impl Table {
         let entry = match (kind.as_deref(), self.port.take(), self.usb.take()) {
             (Some("cpu"), None, None) => Entry::Cpu {
                 threads: within("threads", self.threads.take(), MOST_THREADS)?.map(usize::from),
+                method: self.method()?,
             },
-            (Some("sim"), None, None) => Entry::Simulated {
+            (Some("sim"), None, None) => Entry::Simulated(Simulation {
                 board: self.take_board()?,
                 engines: within("engines", self.engines.take(), MOST_ENGINES)?,
                 simulator: self.simulator.take(),
-            },
+                method: self.gateware_method()?,
+            }),
             (Some("auto"), None, None) => Entry::Auto(self.take_link()?),
             (None, Some(path), None) => {
                 ensure!(!path.trim().is_empty(), "`port` is empty");
@@ -129,6 +134,23 @@ impl Table {
         }
     }
 
+    fn method(&self) -> Result<Option<MethodName>> {
+        let parse = |name: &str| {
+            let method = MethodName::from_str(name.trim(), true).ok();
+            method.with_context(|| format!("`method` is colours, coronal or join, not `{name}`"))
+        };
+        self.method.as_deref().map(parse).transpose()
+    }
+
+    fn gateware_method(&self) -> Result<Option<MethodName>> {
+        let method = self.method()?;
+        ensure!(
+            method != Some(MethodName::Join),
+            "the join runs only on the CPU"
+        );
+        Ok(method)
+    }
+
     fn take_board(&mut self) -> Result<Option<Board>> {
         let name = self.board.take();
         ensure!(
@@ -142,6 +164,7 @@ impl Table {
         Ok(Port {
             baud: within("baud", self.baud.take(), u32::MAX.into())?,
             active_engines: within("active_engines", self.active_engines.take(), MOST_ENGINES)?,
+            method: self.gateware_method()?,
             ..Port::default()
         })
     }

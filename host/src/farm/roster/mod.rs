@@ -3,21 +3,19 @@
 mod arguments;
 mod demand;
 mod file;
+mod simulation;
 
 pub use arguments::{DeviceArguments, parse_share};
 pub use demand::{Demand, parse_size};
 pub use file::read_farm_file;
+pub use simulation::{Simulation, USUAL_COLOURS_N};
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
-use queens_hdl::Design;
-
 use crate::board::Board;
-use crate::device::{Address, Fault, SerialConnector, SimulatedConnector, SimulatorChoice};
-use crate::failure::bad_input;
-use crate::method::MethodName;
+use crate::device::{Address, SerialConnector};
+use crate::method::{Capacity, MethodName};
 use crate::toolchain;
 use crate::usb::Usb;
 
@@ -28,16 +26,11 @@ pub enum Entry {
     Cpu {
         /// How many, if the farm file says.
         threads: Option<usize>,
+        /// The method for a new run, if the farm file says.
+        method: Option<MethodName>,
     },
     /// Simulated gateware.
-    Simulated {
-        /// The board whose engine it has; otherwise the smallest that fits.
-        board: Option<Board>,
-        /// The number of engines, 1 unless given.
-        engines: Option<u8>,
-        /// The simulator; otherwise the quicker for the job.
-        simulator: Option<SimulatorChoice>,
-    },
+    Simulated(Simulation),
     /// A board on a serial port.
     Port(Address, Port),
     /// Every USB serial port on which the gateware greets.
@@ -53,7 +46,9 @@ pub struct Port {
     pub active_engines: Option<u8>,
     /// The board's model, where the farm file states it.
     pub board: Option<Board>,
-    /// Whether to load that model's bitstream when the board has lost its design.
+    /// The design that it is meant to run, where the farm file states it.
+    pub method: Option<MethodName>,
+    /// Whether to load that model's bitstream when the board has no design, or the wrong one.
     pub reload: bool,
 }
 
@@ -78,8 +73,9 @@ impl Port {
             return connector;
         };
         let (usb, mut last_complaint) = (Arc::clone(usb), None);
-        connector.reloading(move |path| {
-            let outcome = toolchain::reload(&board, MethodName::Coronal, path, usb.as_ref());
+        let usual = self.method.unwrap_or(board.default_method());
+        connector.reloading(move |path, method| {
+            let outcome = toolchain::reload(&board, method.unwrap_or(usual), path, usb.as_ref());
             let complaint = outcome.err().map(|error| format!("{error:#}"));
             // A dead board is tried every minute for months.
             if let Some(complaint) = complaint.as_ref().filter(|_| complaint != last_complaint) {
@@ -104,16 +100,34 @@ impl Roster {
 
     /// Whether every device is behind a serial port, so that only a greeting tells its size.
     pub fn is_ports_only(&self) -> bool {
-        let is_port = |entry| matches!(entry, &Entry::Port(..) | &Entry::Auto(_));
-        self.entries.iter().all(is_port)
+        self.entries.iter().all(Entry::is_port)
+    }
+
+    /// Whether any device is behind a serial port.
+    pub fn has_ports(&self) -> bool {
+        self.entries.iter().any(Entry::is_port)
+    }
+
+    /// The method that the farm file asks for: colours if any device has it, since that is much
+    /// the fastest, or else the one on which all gateware agrees.
+    pub fn stated_method(&self) -> Option<MethodName> {
+        let colours = Some(MethodName::Colours);
+        if self.entries.iter().any(|entry| entry.method() == colours) {
+            return colours;
+        }
+        let has_a_say = |entry: &&Entry| !entry.is_cpu() || self.is_cpu_only();
+        let mut methods = self.entries.iter().filter(has_a_say).map(Entry::method);
+        let first = methods.next()?;
+        first.filter(|_| methods.all(|method| method == first))
     }
 
     /// The largest side among simulated boards, unless some device takes any side.
     pub fn side_limit(&self) -> Option<u8> {
         let limits = self.entries.iter().filter_map(|entry| match entry {
-            Entry::Simulated {
-                board: Some(board), ..
-            } => Some(simulated_side(Some(board), 0).ok()),
+            Entry::Simulated(simulation) if simulation.board.is_some() => {
+                let method = MethodName::Coronal;
+                Some(simulation.size(Capacity { method, size: 0 }).ok())
+            }
             Entry::Port(..) | Entry::Auto(_) => None,
             _ => Some(None),
         });
@@ -135,46 +149,6 @@ impl Roster {
             _ => None,
         })
     }
-
-    pub(super) fn simulators(&self, demand: &Demand) -> Result<Vec<SimulatedConnector>> {
-        let mut connectors: Vec<SimulatedConnector> = Vec::new();
-        for entry in &self.entries {
-            let Entry::Simulated {
-                board,
-                engines,
-                simulator,
-            } = entry
-            else {
-                continue;
-            };
-            let mut name = simulated_name(board.as_ref());
-            let side = simulated_side(board.as_ref(), demand.side)?;
-            let design = Design::for_simulation(side, engines.unwrap_or(1));
-            design.validate().map_err(bad_input)?;
-            let waveform = demand.waveform.clone().filter(|_| connectors.is_empty());
-            let simulator = match (simulator, &waveform) {
-                (Some(SimulatorChoice::Verilator), Some(_)) => {
-                    return Err(bad_input("only the builtin simulator writes a waveform"));
-                }
-                (Some(choice), _) => *choice,
-                (None, Some(_)) => SimulatorChoice::Builtin,
-                (None, None) => SimulatorChoice::best(&design, demand.cycles),
-            };
-            if !connectors.is_empty() {
-                name = format!("{name}-{}", connectors.len() + 1);
-            }
-            connectors.push(SimulatedConnector {
-                name,
-                design,
-                simulator,
-                waveform,
-            });
-        }
-        if demand.waveform.is_some() && connectors.is_empty() {
-            return Err(bad_input("a waveform needs --device sim"));
-        }
-        Ok(connectors)
-    }
 }
 
 impl Entry {
@@ -182,23 +156,16 @@ impl Entry {
     pub fn is_cpu(&self) -> bool {
         matches!(self, Self::Cpu { .. })
     }
-}
 
-fn simulated_name(board: Option<&Board>) -> String {
-    board.map_or("sim".to_owned(), |board| format!("sim:{}", board.name))
-}
+    fn is_port(&self) -> bool {
+        matches!(self, Self::Port(..) | Self::Auto(_))
+    }
 
-fn simulated_side(board: Option<&Board>, needed: u8) -> Result<u8> {
-    let wanted = match board {
-        Some(board) => board.design(MethodName::Coronal)?.max_n.saturating_sub(4),
-        None => needed,
-    };
-    // Past the largest engine, that one is named in the error.
-    let side = (0..=wanted).rev().find_map(Design::smallest_side);
-    let side = side.unwrap_or(0);
-    let (name, too_small) = (simulated_name(board), Fault::TooSmall { side, needed });
-    match side < needed {
-        true => Err(bad_input(format!("{name}: {too_small}"))),
-        false => Ok(side),
+    fn method(&self) -> Option<MethodName> {
+        match self {
+            Self::Cpu { method, .. } => *method,
+            Self::Simulated(simulation) => simulation.method,
+            Self::Port(_, port) | Self::Auto(port) => port.method,
+        }
     }
 }

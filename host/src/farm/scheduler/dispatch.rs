@@ -76,12 +76,13 @@ impl Scheduler {
         stragglers.sort_by_cached_key(|&job| (self.awaiting(job).map(|(_, t)| t.runners), job));
         stragglers.dedup();
         for job in stragglers {
-            let Some((number, need)) = self.awaiting(job).map(|(at, trial)| (at, trial.need()))
-            else {
+            let Some(number) = self.awaiting(job).map(|(number, _)| number) else {
                 continue;
             };
             let helper = self.members.iter().enumerate().position(|(at, member)| {
-                is_idle(member) && member.can_meet(need, at) && !member.jobs.contains_key(&job)
+                is_idle(member)
+                    && member.can_run(&self.trials[&number], at)
+                    && !member.jobs.contains_key(&job)
             });
             if let Some(helper) = helper {
                 self.send(helper, number, now);
@@ -95,18 +96,33 @@ impl Scheduler {
         workload: &mut dyn Workload,
         now: Duration,
     ) -> Result<Option<u64>> {
-        let can_meet = |need| self.members[member].can_meet(need, member);
-        let suits = |number| self.trials.get(number).is_some_and(|t| can_meet(t.need()));
-        if let Some(place) = self.audits.iter().position(suits) {
+        if let Some(place) = self
+            .audits
+            .iter()
+            .position(|&number| self.suits(member, number))
+        {
             return Ok(self.audits.remove(place));
         }
-        if !can_meet(Need::Counter) || self.audits.len() >= MOST_WAITING_AUDITS {
+        if self.members[member].role == Role::Auditor || self.audits.len() >= MOST_WAITING_AUDITS {
             return Ok(None);
         }
-        match self.fresh.pop_front() {
-            Some(number) => Ok(Some(number)),
-            None => Ok(workload.next(now)?.map(|task| self.open_trial(task))),
+        if self.fresh.is_empty()
+            && let Some(task) = workload.next(now)?
+        {
+            let number = self.open_trial(task);
+            self.fresh.push_back(number);
         }
+        let suits = self
+            .fresh
+            .front()
+            .is_some_and(|&number| self.suits(member, number));
+        Ok(self.fresh.pop_front_if(|_| suits))
+    }
+
+    /// A trial that has ended suits anybody, so that it leaves the queue.
+    pub(super) fn suits(&self, member: usize, number: u64) -> bool {
+        let trial = self.trials.get(&number);
+        trial.is_none_or(|trial| self.members[member].can_run(trial, member))
     }
 
     fn send(&mut self, member: usize, number: u64, now: Duration) {

@@ -4,14 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::trial::Need;
-use crate::device::{Answer, Fault, Profile};
+use super::overload::Strain;
+use super::trial::{Need, Trial};
+use crate::device::{Answer, Fault, Kind, Profile};
 use crate::ledger::Source;
-
-/// Bounds on the jobs that a fast device holds. A host that falls behind sees longer ticks, and
-/// would otherwise hand out ever more. A board's link carries its reserve in 80 ms at 1 Mbaud.
-const LARGEST_CPU_RESERVE: usize = 4096;
-const LARGEST_BOARD_RESERVE: usize = 256;
 
 /// Why a device is in the farm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +40,7 @@ pub enum State {
 pub struct Tally {
     /// Runs finished, audits included.
     pub units: u64,
-    /// The sum of their counts.
+    /// The solutions that they found.
     pub completions: f64,
     /// The sum of their engine cycles.
     pub cycles: f64,
@@ -76,6 +72,7 @@ pub struct Member {
     pub(super) pace: [usize; 2],
     /// The engines that have had a result audited.
     pub(super) audited_engines: u128,
+    pub(super) strain: Strain,
 }
 
 impl State {
@@ -114,12 +111,17 @@ impl Member {
             jobs: BTreeMap::new(),
             pace: [0; 2],
             audited_engines: 0,
+            strain: Strain::default(),
         }
     }
 
-    /// Whether it has been ready, as the CPU.
-    pub fn is_cpu(&self) -> bool {
-        (self.profile.as_ref()).is_some_and(|profile| profile.identity.is_none())
+    /// What it was made of when it last became ready.
+    pub fn kind(&self) -> Option<Kind> {
+        self.profile.as_ref().map(|profile| profile.kind)
+    }
+
+    pub(super) fn is_trusted(&self) -> bool {
+        self.kind().is_some_and(Kind::is_trusted)
     }
 
     pub(super) fn engines(&self) -> usize {
@@ -131,26 +133,25 @@ impl Member {
 
     /// Each engine has a job and the next one, and a fast device has what it does in a tick or two.
     pub(super) fn has_room(&self) -> bool {
-        let largest = match self.is_cpu() {
-            true => LARGEST_CPU_RESERVE,
-            false => LARGEST_BOARD_RESERVE,
-        };
+        let largest = self.kind().map_or(0, Kind::largest_reserve);
         let reserve = largest.min(self.pace[0] + self.pace[1]);
         self.engines() > 0 && self.jobs.len() < 2 * self.engines() + reserve
     }
 
-    pub(super) fn can_meet(&self, need: Need, own_number: usize) -> bool {
-        match need {
-            Need::Cpu => self.is_cpu(),
-            Need::AnyoneBut(first) => first != own_number,
-            Need::Counter => self.role != Role::Auditor,
-        }
+    /// Whether it takes a trial's work, and may make its next run.
+    pub(super) fn can_run(&self, trial: &Trial, own_number: usize) -> bool {
+        let takes_it = self.kind().is_some_and(|kind| kind.takes(&trial.task.work));
+        takes_it
+            && match trial.need() {
+                Need::Cpu => self.is_trusted(),
+                Need::AnyoneBut(first) => first != own_number,
+                Need::Counter => self.role != Role::Auditor,
+            }
     }
 
     pub(super) fn note(&mut self, answer: &Answer) {
         self.pace[0] += 1;
         self.tally.units += 1;
-        self.tally.completions += answer.count.unwrap_or(0) as f64;
         self.tally.cycles += answer.cycles as f64;
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use queens_protocol::Identity;
 
 use super::{Member, Role, Scheduler, State};
-use crate::device::{Event, Fault, Order};
+use crate::device::{Capacity, Event, Fault, Order};
 use crate::failure::bad_input;
 use crate::farm::Workload;
 use crate::ledger::{FindingKind, Source};
@@ -34,6 +34,7 @@ impl Scheduler {
         number: usize,
         event: Event,
         workload: &mut dyn Workload,
+        now: Duration,
     ) -> Result<()> {
         let member = &mut self.members[number];
         match event {
@@ -42,21 +43,20 @@ impl Scheduler {
             Event::Answer(answer) => self.take_answer(number, answer, workload)?,
             Event::LinkErrors(errors) => member.tally.link_errors += errors,
             Event::Renamed(name) => member.name = name,
-            Event::Testing(identity) => {
-                member.role = Role::Counter;
+            Event::Greeted(_) => member.role = Role::Counter,
+            Event::Testing { identity, engines } => {
                 member.source = Source::local(&member.name, &design(&identity));
-                let (side, needed) = (identity.side, self.settings.side);
-                match side < needed {
-                    true => self.set_aside(number, State::Lost(Fault::TooSmall { side, needed })),
-                    false => self.change_state(number, State::Testing),
-                }
+                member.strain.engines = engines;
+                self.change_state(number, State::Testing);
             }
             Event::Ready(profile) => {
                 member.profile = Some(profile);
                 self.change_state(number, State::Working);
             }
+            // It comes from before the board was told to start again with fewer engines.
+            Event::Lost(Fault::WrongAnswer { .. }) if member.state == State::Connecting => {}
             Event::Lost(fault @ Fault::WrongAnswer { .. }) => {
-                self.quarantine(
+                self.distrust(
                     number,
                     FindingKind::KnownAnswer,
                     &fault.to_string(),
@@ -66,7 +66,11 @@ impl Scheduler {
             Event::Lost(fault) => {
                 member.tally.losses +=
                     u64::from(matches!(member.state, State::Testing | State::Working));
-                self.change_state(number, State::Lost(fault));
+                let had_work = member.state == State::Testing || !member.jobs.is_empty();
+                self.change_state(number, State::Lost(fault.clone()));
+                if had_work && fault.may_be_overload() {
+                    self.note_loss(number, &fault.to_string(), workload, now)?;
+                }
             }
         }
         Ok(())
@@ -83,7 +87,7 @@ impl Scheduler {
         let goes_on = counters.count() > 1
             || self.last_working.is_some()
             || self.waits_at_start()
-            || state == State::Lost(Fault::Reloaded);
+            || matches!(&state, State::Lost(fault) if fault.is_reload());
         let member = &mut self.members[number];
         let before = std::mem::replace(&mut member.state, state);
         let device = member.name.as_str();
@@ -91,10 +95,13 @@ impl Scheduler {
             _ if member.role == Role::Candidate => {}
             (State::Lost(new), State::Lost(old))
                 if std::mem::discriminant(new) == std::mem::discriminant(old) => {}
+            (State::Lost(fault), _) if goes_on && fault.is_misfit() => {
+                tracing::warn!(device, "set aside: {fault}")
+            }
             (State::Lost(fault), _) if goes_on => tracing::warn!(device, "lost: {fault}"),
             (State::Quarantined(reason), _) => tracing::error!(device, "quarantined: {reason}"),
-            (State::Connecting, _) => tracing::info!(device, "released"),
-            (State::Working, _) if !member.is_cpu() => {
+            (State::Connecting, State::Quarantined(_)) => tracing::info!(device, "released"),
+            (State::Working, _) if !member.is_trusted() => {
                 let (engines, design) = (member.engines(), &member.source.design);
                 tracing::info!(device, engines, design, "passed its known answers");
             }
@@ -103,16 +110,26 @@ impl Scheduler {
     }
 
     /// Follows the workload's list of barred devices, which the operator may change.
-    pub(super) fn review_members(&mut self, workload: &dyn Workload) {
+    pub(super) fn review_members(&mut self, workload: &mut dyn Workload) {
         for number in 0..self.members.len() {
+            let device = self.members[number].name.as_str();
+            if let Some(engines) = workload.take_engine_limit(device) {
+                tracing::info!(
+                    device,
+                    engines,
+                    "limited, as in an earlier run; `queens release` lifts that"
+                );
+                self.limit_engines(number, Some(engines));
+            }
             let member = &self.members[number];
             let is_quarantined = matches!(member.state, State::Quarantined(_));
             match workload.barred(&member.name) {
-                _ if member.is_cpu() && is_quarantined => {}
+                _ if member.is_trusted() && is_quarantined => {}
                 Some(reason) if !is_quarantined => {
                     self.set_aside(number, State::Quarantined(reason.to_owned()));
                 }
                 None if is_quarantined => {
+                    self.limit_engines(number, None);
                     self.orders.push((number, Order::Resume));
                     self.change_state(number, State::Connecting);
                 }
@@ -123,7 +140,7 @@ impl Scheduler {
 
     /// Fails if no device works, and none can be expected to.
     pub(super) fn check_hope(&mut self, now: Duration) -> Result<()> {
-        let cpu = self.members.iter().find(|member| member.is_cpu());
+        let cpu = self.members.iter().find(|member| member.is_trusted());
         if let Some(trouble) = cpu.and_then(trouble) {
             bail!("{trouble}; `queens release` lets it work and audit again");
         }
@@ -131,6 +148,16 @@ impl Scheduler {
             .filter(|member| member.role == Role::Counter)
             .collect();
         let all = |test: fn(&State) -> bool| counters.iter().all(|member| test(&member.state));
+        if let Some(&next) = self.fresh.front()
+            && all(|state| *state == State::Working || state.is_final())
+            && !(0..self.members.len()).any(|member| self.suits(member, next))
+            && !all(State::is_final)
+        {
+            let Capacity { method, size } = self.trials[&next].task.work.capacity();
+            return Err(bad_input(format!(
+                "no device takes {method} units of size {size}"
+            )));
+        }
         if !all(|state| *state != State::Working) {
             self.last_working = Some(now);
         }
@@ -138,7 +165,7 @@ impl Scheduler {
             return Ok(());
         }
         let waited = now - self.last_working.unwrap_or_default();
-        let settled = all(|state| *state != State::Lost(Fault::Reloaded))
+        let settled = all(|state| !matches!(state, State::Lost(fault) if fault.is_reload()))
             && (now >= SETTLING
                 || all(|state| !matches!(state, State::Lost(Fault::Busy(_) | Fault::Restarted))));
         let hopeless = self.settings.patience.is_some_and(|limit| waited >= limit)
@@ -150,7 +177,7 @@ impl Scheduler {
         let troubles: Vec<_> = counters.iter().copied().filter_map(trouble).collect();
         Err(match &troubles[..] {
             [] => anyhow!("no board greeted on any USB serial port; try `queens doctor`"),
-            _ if all(|state| matches!(state, State::Lost(Fault::TooSmall { .. }))) => {
+            _ if all(|state| matches!(state, State::Lost(fault) if fault.is_misfit())) => {
                 bad_input(troubles.join("\n"))
             }
             [trouble] => anyhow!("{trouble}"),

@@ -3,6 +3,7 @@
 mod dispatch;
 mod member;
 mod membership;
+mod overload;
 mod trial;
 mod trust;
 
@@ -27,8 +28,6 @@ const TICK: Duration = Duration::from_millis(100);
 pub struct Settings {
     /// The share of units to audit. By default a small one for gateware, and none for the CPU.
     pub audit: Option<f64>,
-    /// The side of the largest position.
-    pub side: u8,
     /// How long to go on without a working device; `None` is for ever.
     pub patience: Option<Duration>,
     /// Whether that also holds before any device has worked. Otherwise the first failures count.
@@ -98,7 +97,7 @@ impl Scheduler {
         now: Duration,
     ) -> Result<bool> {
         for (member, event) in events {
-            self.take_event(member, event, workload)?;
+            self.take_event(member, event, workload, now)?;
         }
         self.review_members(workload);
         self.dispatch(workload, now)?;

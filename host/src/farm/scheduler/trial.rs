@@ -15,7 +15,7 @@ pub(super) struct Vote {
     pub member: usize,
     pub source: Arc<Source>,
     pub on_cpu: bool,
-    /// `None` is an overflow, which agrees with nothing.
+    /// `None` is an overflow or a failed check, which agrees with nothing.
     pub count: Option<u64>,
     pub cycles: u64,
 }

@@ -8,13 +8,19 @@ use rand::Rng;
 
 use super::trial::{Trial, Verdict, Vote};
 use super::{Role, Scheduler, State};
-use crate::device::{Answer, Order};
+use crate::device::{Answer, FAILED_CHECK, Order, Work};
 use crate::farm::{Counted, Task, Workload};
-use crate::ledger::FindingKind;
+use crate::ledger::{Finding, FindingKind};
 
 /// The share of gateware's units that is audited by default. One CPU core keeps up with that
 /// share of the fastest board.
 const DEFAULT_AUDIT: f64 = 0.002;
+
+/// Whether an engine may decline this work without being wrong. It checks each slice's table, and
+/// says so if an entry overflowed or a bit flipped.
+fn checks_itself(work: &Work) -> bool {
+    matches!(work, Work::Colours(_))
+}
 
 impl Scheduler {
     pub(super) fn take_answer(
@@ -31,7 +37,7 @@ impl Scheduler {
         let vote = Vote {
             member: number,
             source: Arc::clone(&member.source),
-            on_cpu: member.is_cpu(),
+            on_cpu: member.is_trusted(),
             count: answer.count,
             cycles: answer.cycles,
         };
@@ -47,19 +53,55 @@ impl Scheduler {
         }
         trial.votes.push(vote);
         trial.runners = 0;
+        let task = trial.task;
+        self.members[number].tally.completions += task.work.solutions(answer.count.unwrap_or(0));
         match trial.verdict() {
             Verdict::Open => {
                 self.trials.insert(key, trial);
                 self.audits.push_back(key);
-                Ok(())
             }
-            Verdict::Count(count) => self.close_trial(&trial, count, workload),
+            Verdict::Count(count) => self.close_trial(&trial, count, workload)?,
             Verdict::Void => {
                 let reason = format!("it gave two counts for unit {}", trial.task.index);
                 self.quarantine(number, FindingKind::Mismatch, &reason, workload)?;
                 bail!("this machine's CPU cannot be trusted: {reason}; test its memory and cooling")
             }
         }
+        match checks_itself(&task.work) {
+            true => self.take_check(number, answer, task.index, workload),
+            false => Ok(()),
+        }
+    }
+
+    /// Reports a result that failed its engine's own check, and distrusts a board with many.
+    fn take_check(
+        &mut self,
+        number: usize,
+        answer: Answer,
+        index: u64,
+        workload: &mut dyn Workload,
+    ) -> Result<()> {
+        let member = &mut self.members[number];
+        if answer.count.is_none() {
+            let detail = format!(
+                "engine {} gave {FAILED_CHECK} for unit {index}",
+                answer.engine
+            );
+            tracing::warn!(
+                device = member.name,
+                "{detail}, which this machine counts instead"
+            );
+            workload.note(&Finding::new(
+                FindingKind::FailedCheck,
+                &member.source,
+                detail,
+            ))?;
+        }
+        if member.strain.keeps_failing(answer.count.is_none()) {
+            let reason = "its tables keep failing their check";
+            self.distrust(number, FindingKind::FailedCheck, reason, workload)?;
+        }
+        Ok(())
     }
 
     /// Bars a device, and starts afresh each trial in which it has voted.
@@ -90,9 +132,13 @@ impl Scheduler {
     /// depths of its stack untried.
     fn wants_audit(&mut self, number: usize, engine: u8) -> bool {
         let member = &mut self.members[number];
-        let default = if member.is_cpu() { 0.0 } else { DEFAULT_AUDIT };
+        let default = if member.is_trusted() {
+            0.0
+        } else {
+            DEFAULT_AUDIT
+        };
         let share = self.settings.audit.unwrap_or(default);
-        let is_first = !member.is_cpu() && member.audited_engines >> engine & 1 == 0;
+        let is_first = !member.is_trusted() && member.audited_engines >> engine & 1 == 0;
         member.audited_engines |= 1 << engine;
         share > 0.0 && (is_first || self.random.random_bool(share))
     }
@@ -112,7 +158,9 @@ impl Scheduler {
         workload: &mut dyn Workload,
     ) -> Result<()> {
         let index = trial.task.index;
-        for vote in trial.votes.iter().filter(|vote| vote.count != Some(count)) {
+        let declines = |vote: &Vote| vote.count.is_none() && checks_itself(&trial.task.work);
+        let is_wrong = |vote: &&Vote| vote.count != Some(count) && !declines(vote);
+        for vote in trial.votes.iter().filter(is_wrong) {
             if vote.count.is_none() && count >> COUNT_BITS > 0 {
                 bail!(
                     "unit {index} overflows an engine's counter; split the board with more rings"
@@ -124,8 +172,10 @@ impl Scheduler {
             let reason = format!("it answered {said} to unit {index}, and two runs gave {count}");
             self.quarantine(vote.member, FindingKind::Mismatch, &reason, workload)?;
         }
+        let was_declined = trial.votes.iter().any(declines);
         let counts = |vote: &&Vote| {
-            vote.count == Some(count) && self.members[vote.member].role != Role::Auditor
+            let may_count = was_declined || self.members[vote.member].role != Role::Auditor;
+            vote.count == Some(count) && may_count
         };
         let Some(vote) = trial.votes.iter().find(counts) else {
             self.retry(trial.task);

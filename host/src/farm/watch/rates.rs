@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use crate::device::Kind;
 use crate::farm::scheduler::Tally;
 use crate::farm::{Member, Outlook, Role};
-use crate::performance::speed::{SOLUTIONS_PER_SECOND_PER_SE, solver_equivalents};
+use crate::performance::speed::{SOLUTIONS_PER_SECOND_PER_SE, of_engines};
 
 /// Long beside a unit, since a device reports only when it finishes one.
 const MEMORY: Duration = Duration::from_secs(600);
@@ -44,11 +45,17 @@ impl Snapshot<'_> {
 /// as hard as those of N = 27.
 fn speed(member: &Member, before: Tally, seconds: f64) -> f64 {
     let each_second = |amount: f64| amount / seconds.max(1e-3);
-    match member.is_cpu() {
-        true => {
-            each_second(member.tally.completions - before.completions) / SOLUTIONS_PER_SECOND_PER_SE
+    let tally = member.tally;
+    match member.kind() {
+        Some(Kind::Cpu) => {
+            each_second(tally.completions - before.completions) / SOLUTIONS_PER_SECOND_PER_SE
         }
-        false => solver_equivalents(1, each_second(member.tally.cycles - before.cycles) / 1e6),
+        Some(Kind::Gateware(offered)) => of_engines(
+            offered.method,
+            1,
+            each_second(tally.cycles - before.cycles) / 1e6,
+        ),
+        None => 0.0,
     }
 }
 

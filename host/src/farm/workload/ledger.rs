@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::{Counted, Outlook, Task, Workload};
 use crate::ledger::{
-    Conflict, Finding, FindingKind, Lease, Ledger, Progress, RENEW_EVERY, Record, Source, host_name,
+    Conflict, Finding, FindingKind, Lease, Ledger, Progress, RENEW_EVERY, Record, Source,
+    engine_limits, host_name,
 };
 
 /// What a crash can lose.
@@ -32,6 +33,7 @@ pub struct LedgerWork {
     disputes: HashMap<u64, Conflict>,
     records: Vec<Record>,
     barred: BTreeMap<String, Bar>,
+    engine_limits: HashMap<String, u8>,
     progress: Progress,
     total: Option<u128>,
     /// Units settled since the last save, and between the two before.
@@ -47,7 +49,9 @@ pub struct LedgerWork {
 
 impl LedgerWork {
     /// Works on a ledger from `ledger::open_run`.
-    pub fn new(ledger: Box<dyn Ledger>) -> Result<Self> {
+    pub fn new(mut ledger: Box<dyn Ledger>) -> Result<Self> {
+        let limits = engine_limits(&ledger.findings()?).into_iter();
+        let own_limits = limits.filter(|limit| limit.host == host_name());
         let mut work = Self {
             ledger,
             leases: VecDeque::new(),
@@ -55,6 +59,9 @@ impl LedgerWork {
             disputes: HashMap::new(),
             records: Vec::new(),
             barred: BTreeMap::new(),
+            engine_limits: own_limits
+                .map(|limit| (limit.device, limit.engines))
+                .collect(),
             progress: Progress::default(),
             total: None,
             pace: [0; 2],
@@ -81,6 +88,11 @@ impl LedgerWork {
     /// Whether every unit of the run or shard is done.
     pub fn is_complete(&self) -> bool {
         self.progress.complete
+    }
+
+    /// The units whose result an audit has confirmed, in this run or an earlier one.
+    pub fn units_audited(&self) -> u64 {
+        self.progress.units_confirmed
     }
 
     /// Stores what is finished and gives back the rest.
@@ -187,6 +199,27 @@ impl Workload for LedgerWork {
                 .insert(source.device.clone(), Bar { reason, listed });
         }
         self.save()
+    }
+
+    fn pardon(&mut self, source: &Source) -> Result<bool> {
+        // While the database is away, the device's results cannot be revoked, so it stays barred.
+        if let Err(error) = self.ledger.release(&source.host, &source.device) {
+            tracing::warn!(
+                device = source.device,
+                "cannot try fewer engines: {error:#}"
+            );
+            return Ok(false);
+        }
+        self.barred.remove(&source.device);
+        self.save().map(|()| true)
+    }
+
+    fn note(&mut self, finding: &Finding) -> Result<()> {
+        self.ledger.note(finding)
+    }
+
+    fn take_engine_limit(&mut self, name: &str) -> Option<u8> {
+        self.engine_limits.remove(name)
     }
 
     fn give_back(&mut self) -> Result<bool> {

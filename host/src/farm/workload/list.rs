@@ -105,6 +105,10 @@ impl Workload for ListWork<'_> {
         Ok(())
     }
 
+    fn pardon(&mut self, source: &Source) -> Result<bool> {
+        Ok(self.barred.remove(&source.device).is_some())
+    }
+
     fn barred(&self, name: &str) -> Option<&str> {
         self.barred.get(name).map(String::as_str)
     }
@@ -165,6 +169,10 @@ where
         }
         self.barred.insert(source.device.clone(), reason.to_owned());
         Ok(())
+    }
+
+    fn pardon(&mut self, source: &Source) -> Result<bool> {
+        Ok(self.barred.remove(&source.device).is_some())
     }
 
     fn barred(&self, name: &str) -> Option<&str> {

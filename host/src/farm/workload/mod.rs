@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::device::Work;
-use crate::ledger::{FindingKind, Source};
+use crate::ledger::{Finding, FindingKind, Source};
 
 /// A unit to count.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +62,18 @@ pub trait Workload {
     fn settle(&mut self, counted: Counted) -> Result<()>;
     /// Bars a device, and offers its unconfirmed units again.
     fn quarantine(&mut self, source: &Source, kind: FindingKind, reason: &str) -> Result<()>;
+    /// Lets a device that was just barred try again, and tells whether it may.
+    fn pardon(&mut self, _source: &Source) -> Result<bool> {
+        Ok(false)
+    }
+    /// Keeps a finding, where anything is kept.
+    fn note(&mut self, _finding: &Finding) -> Result<()> {
+        Ok(())
+    }
+    /// The engines to which an earlier run cut this device down. It is told once.
+    fn take_engine_limit(&mut self, _name: &str) -> Option<u8> {
+        None
+    }
     /// Gives the units that are out to other hosts, and tells whether there were any to give.
     fn give_back(&mut self) -> Result<bool> {
         Ok(false)

@@ -38,6 +38,7 @@ impl Book {
         if complete < plan.range_count() {
             return Ok(None);
         }
+        let total = plan.total(total)?;
         published::compare(plan.n(), total)?;
         Ok(Some(total))
     }

@@ -3,24 +3,17 @@
 //! Every row and column holds a queen in some solution. Every diagonal matters twice: in one
 //! unit, blocking it would lose a solution, and in another, freeing it would add one.
 
-use std::sync::OnceLock;
-
-use queens_protocol::layout::MAX_SIDE;
 use queens_puzzle::{Position, reference};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::KnownAnswer;
+
 /// Few enough for a few hundred cycles, and enough to make the engine branch and retreat.
 const QUEENS: usize = 8;
 const MOST_SOLUTIONS: u64 = 24;
 const CANDIDATES: usize = 6;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct KnownAnswer {
-    pub position: Position,
-    pub count: u64,
-}
 
 /// Rows, columns, sums and differences.
 type Lines = [u64; 4];
@@ -33,13 +26,7 @@ struct Gaps {
 }
 
 /// The suite for engines of this side, from 1 to 32.
-pub(super) fn suite(side: u8) -> &'static [KnownAnswer] {
-    static SUITES: [OnceLock<Vec<KnownAnswer>>; MAX_SIDE as usize] =
-        [const { OnceLock::new() }; MAX_SIDE as usize];
-    SUITES[usize::from(side) - 1].get_or_init(|| generate(side))
-}
-
-fn generate(side: u8) -> Vec<KnownAnswer> {
+pub(super) fn generate(side: u8) -> Vec<KnownAnswer> {
     let mut random = ChaCha8Rng::seed_from_u64(side.into());
     let (lines, diagonals) = ((1 << side) - 1, (1 << (2 * side - 1)) - 1);
     let mut gaps = Gaps {
@@ -98,7 +85,13 @@ fn candidate(side: u8, gaps: &Gaps, random: &mut ChaCha8Rng) -> Option<(Lines, K
     }
     let position = position(side, lines);
     let count = reference::count(&position);
-    (count <= MOST_SOLUTIONS).then_some((lines, KnownAnswer { position, count }))
+    (count <= MOST_SOLUTIONS).then_some((
+        lines,
+        KnownAnswer {
+            work: position.into(),
+            count,
+        },
+    ))
 }
 
 impl Gaps {
@@ -131,7 +124,10 @@ impl Gaps {
 mod tests {
     use super::*;
 
-    fn lines(position: &Position) -> Lines {
+    fn lines(known: &KnownAnswer) -> Lines {
+        let crate::device::Work::Position(position) = known.work else {
+            panic!("{known:?}")
+        };
         let (rows, columns) = (position.rows().into(), position.columns().into());
         [rows, columns, position.sums(), position.differences()]
     }
@@ -139,14 +135,14 @@ mod tests {
     #[test]
     fn any_stuck_line_changes_an_answer() {
         for side in [1, 2, 3, 8, 12, 18, 23, 24, 28, 32] {
-            let suite = suite(side);
+            let suite = generate(side);
             assert!(suite.len() <= 40, "side {side}: {}", suite.len());
             for (family, line) in [2, 3].into_iter().flat_map(|family| {
                 (0..2 * side - 1).map(move |diagonal| (family, 1u64 << diagonal))
             }) {
                 for stuck_at in [0, line] {
                     let caught = suite.iter().any(|known| {
-                        let mut seen = lines(&known.position);
+                        let mut seen = lines(known);
                         seen[family] = seen[family] & !line | stuck_at;
                         queens_puzzle::count_completions(&position(side, seen)) != known.count
                     });
@@ -155,7 +151,7 @@ mod tests {
             }
             for family in [0, 1] {
                 let solved = suite.iter().filter(|known| known.count > 0);
-                let used = solved.fold(0, |used, known| used | lines(&known.position)[family]);
+                let used = solved.fold(0, |used, known| used | lines(known)[family]);
                 assert_eq!(used, (1 << side) - 1);
             }
         }

@@ -1,0 +1,195 @@
+//! The host's frames, in the protocol that a board has greeted with.
+//!
+//! No frame holds [`CONSOLE_KEYS`]. They cannot span two frames, whose first bytes have their top
+//! bit set. Where no spelling of a frame avoids them, the caller tries its next tag or run number.
+
+use queens_protocol::{Command, Identity, Masks, colours};
+use queens_puzzle::Position;
+use queens_puzzle::colours::Slices;
+
+use super::Work;
+use crate::method::MethodName;
+
+/// Ctrl-X, Ctrl-C, Enter: these switch a Tang Nano 20K's USB bridge to its own console.
+pub const CONSOLE_KEYS: [u8; 3] = [0x18, 0x03, 0x0d];
+
+/// A unit's place in a session.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Envelope {
+    pub sequence: u8,
+    pub engine: Option<u8>,
+    pub tag: u16,
+}
+
+fn is_safe(frame: &[u8]) -> bool {
+    !frame.array_windows().any(|bytes| *bytes == CONSOLE_KEYS)
+}
+
+pub(super) fn reset(identity: &Identity, run: u16, active_engines: u8) -> Option<Vec<u8>> {
+    let frame = match MethodName::of_greeting(identity) {
+        Some(MethodName::Colours) => colours::Command::Reset {
+            run,
+            active_engines,
+        }
+        .encode(),
+        _ => Command::Reset {
+            run,
+            active_engines,
+        }
+        .encode(identity.side),
+    };
+    is_safe(&frame).then_some(frame)
+}
+
+/// The board must take this work.
+pub(super) fn unit(identity: &Identity, envelope: Envelope, work: &Work) -> Option<Vec<u8>> {
+    let Envelope {
+        sequence,
+        engine,
+        tag,
+    } = envelope;
+    let frame = match work {
+        Work::Position(position) => {
+            let masks = masks(position, identity.side).expect("the position fits the engines");
+            let command = Command::Unit {
+                sequence,
+                engine,
+                tag,
+                masks,
+            };
+            let usual = Some(command.encode(identity.side)).filter(|frame| is_safe(frame));
+            usual.unwrap_or_else(|| command.encode_with_spare_bits(identity.side))
+        }
+        Work::Colours(work) => {
+            let slices = slices(work);
+            colours::Command::Unit {
+                sequence,
+                engine,
+                tag,
+                slices,
+            }
+            .encode()
+        }
+        Work::Join(..) => unreachable!("no gateware takes the join"),
+    };
+    is_safe(&frame).then_some(frame)
+}
+
+/// A position as an engine of this side takes it, if it fits.
+pub fn masks(position: &Position, engine_side: u8) -> Option<Masks> {
+    let masks = Masks {
+        rows: position.rows(),
+        columns: position.columns(),
+        sums: position.sums(),
+        differences: position.differences(),
+    };
+    masks.centred(position.side(), engine_side)
+}
+
+/// Slices as an engine takes them.
+pub fn slices(work: &Slices) -> colours::Slices {
+    colours::Slices {
+        n: work.n(),
+        even_rows: work.even_rows(),
+        even_columns: work.even_columns(),
+        first_odd_rows: *work.odd_rows().start(),
+        last_odd_rows: *work.odd_rows().end(),
+        scaled: work.is_scaled(),
+        exchanged: work.is_exchanged(),
+    }
+}
+
+/// What a board's count of this work is multiplied by.
+pub(super) fn factor(work: &Work) -> u64 {
+    match work {
+        Work::Colours(work) => slices(work).factor(),
+        _ => 1,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use queens_protocol::CommandDecoder;
+    use rand::seq::IndexedRandom;
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+    use crate::device::Clock;
+    use crate::device::model::ModelBoard;
+
+    fn identity() -> Identity {
+        ModelBoard::new(23, 1, &Clock::manual()).identity
+    }
+
+    /// Mostly made of the keys, which chance alone would seldom line up.
+    fn digit(random: &mut ChaCha8Rng) -> u8 {
+        let any = random.random_range(0..64);
+        *[0x18, 0x03, 0x0d, any].choose(random).unwrap()
+    }
+
+    fn position(random: &mut ChaCha8Rng) -> Option<Position> {
+        let mut lines = [0u64; 4];
+        for index in 0..23 {
+            let digit = u64::from(digit(random));
+            let pair = |low: u8| (digit >> low & 1 | digit >> (low + 1) & 2) << (2 * index);
+            let bits = [
+                (digit & 1) << index,
+                (digit >> 1 & 1) << index,
+                pair(2),
+                pair(3),
+            ];
+            lines = std::array::from_fn(|family| lines[family] | bits[family]);
+        }
+        Position::from_masks(23, lines[0] as u32, lines[1] as u32, lines[2], lines[3]).ok()
+    }
+
+    #[test]
+    fn any_unit_has_a_frame_without_the_keys_that_means_the_same() {
+        let (identity, mut random) = (identity(), ChaCha8Rng::seed_from_u64(0x18_030d));
+        let (mut respelt, mut retagged) = (0, 0);
+        for _ in 0..100_000 {
+            let Some(position) = position(&mut random) else {
+                continue;
+            };
+            let [sequence, engine, low, high] = [(); 4].map(|()| digit(&mut random));
+            let (engine, first) = (Some(engine), u16::from(high) << 7 | u16::from(low));
+            let encode = |tag| {
+                let envelope = Envelope {
+                    sequence,
+                    engine,
+                    tag,
+                };
+                Some((tag, unit(&identity, envelope, &position.into())?))
+            };
+            let (tag, frame) = (first..first + 3)
+                .find_map(encode)
+                .expect("a tag that will do");
+            assert!(!frame.windows(3).any(|bytes| bytes == [0x18, 0x03, 0x0d]));
+            let masks = masks(&position, 23).unwrap();
+            let command = Command::Unit {
+                sequence,
+                engine,
+                tag,
+                masks,
+            };
+            let mut decoder = CommandDecoder::new(23);
+            assert!(
+                frame
+                    .iter()
+                    .filter_map(|&byte| decoder.push(byte))
+                    .eq([Ok(command)])
+            );
+            respelt += u32::from(frame != command.encode(23));
+            retagged += u32::from(tag != first);
+        }
+        assert!(respelt > 100 && retagged > 10, "{respelt}, {retagged}");
+    }
+
+    #[test]
+    fn a_reset_that_spells_the_keys_is_refused_and_the_next_is_not() {
+        let (identity, run) = (identity(), 0x0d << 7 | 0x03);
+        assert_eq!(reset(&identity, run, 0x18), None);
+        assert!(reset(&identity, run + 1, 0x18).is_some());
+    }
+}

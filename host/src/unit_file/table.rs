@@ -1,0 +1,186 @@
+//! Finds the table in a file's text, whatever its separator and whatever stands above it.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use csv::{ReaderBuilder, StringRecord};
+use queens_puzzle::coronal::NUMBER_NAMES;
+
+use super::columns::{Columns, is_header};
+use super::{Kind, UnitFile};
+
+/// Row sets are counted slice by slice, and each slice's count is kept to the end. This is some
+/// 5,000 row sets of N = 29.
+const MOST_SLICES: usize = 1 << 24;
+const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+/// The header may follow this many lines of title.
+const MOST_TITLE_LINES: usize = 100;
+
+fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::Result<StringRecord>> {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).flexible(true);
+    let reader = builder.delimiter(separator).from_reader(text.as_bytes());
+    reader.into_records().map(move |record| {
+        let mut record = record?;
+        // Columns that are lined up with spaces have no empty fields.
+        if separator == b' ' {
+            let position = record.position().cloned();
+            record = record.iter().filter(|field| !field.is_empty()).collect();
+            record.set_position(position);
+        }
+        Ok(record)
+    })
+}
+
+/// The header's offset and separator.
+fn find_header(text: &str) -> Option<(usize, u8)> {
+    let mut offset = 0;
+    for line in text.split_inclusive('\n').take(MOST_TITLE_LINES) {
+        let splits = |separator: &u8| {
+            records(line, *separator)
+                .flatten()
+                .any(|row| is_header(&row))
+        };
+        if let Some(separator) = SEPARATORS.into_iter().find(splits) {
+            return Some((offset, separator));
+        }
+        offset += line.len();
+    }
+    None
+}
+
+pub(super) fn parse(text: &str) -> Result<UnitFile> {
+    let (start, separator) = find_header(text).ok_or_else(|| {
+        anyhow!(
+            "line 1: expected a header with the columns n,{} or n,even_rows,even_columns or \
+             n,rowset_hex",
+            NUMBER_NAMES.join(",")
+        )
+    })?;
+    let line_of = |record: &StringRecord| {
+        let offset = start
+            + record
+                .position()
+                .map_or(0, |position| position.byte() as usize);
+        let (before, after) = text.as_bytes().split_at(offset.min(text.len()));
+        let skipped = after.iter().take_while(|&&byte| byte == b'\n').count();
+        let lines = before.iter().filter(|&&byte| byte == b'\n').count();
+        format!("line {}", 1 + lines + skipped)
+    };
+    let (mut columns, mut rows) = (None::<Columns>, Vec::new());
+    let (mut largest, mut slices) = (None::<(u8, StringRecord)>, 0);
+    for record in records(&text[start..], separator) {
+        let mut record = record?;
+        let in_a_row = columns
+            .as_ref()
+            .map_or(4, |columns| (columns.widths.1 - 1).min(4));
+        let swallows_rows = |field: &str| {
+            field.lines().skip(1).any(|line| {
+                line.bytes()
+                    .filter(|&byte| byte == separator && byte != b' ')
+                    .count()
+                    >= in_a_row
+            })
+        };
+        ensure!(
+            !record.iter().any(swallows_rows),
+            "{}: a quote is not closed",
+            line_of(&record)
+        );
+        // Only now, since trimming would hide the line break that follows an open quote.
+        let position = record.position().cloned();
+        record.trim();
+        record.set_position(position);
+        if is_header(&record) {
+            let next = Columns::of(&record).with_context(|| line_of(&record))?;
+            ensure!(
+                columns.is_none_or(|columns| columns.kind == next.kind),
+                "{}: a file holds one kind of unit, and this header starts another",
+                line_of(&record)
+            );
+            columns = Some(if separator == b' ' {
+                next.lined_up_with_spaces()
+            } else {
+                next
+            });
+        } else if let Some(columns) = &columns
+            && !columns.is_filler(&record)
+        {
+            let row = columns.row(&record).with_context(|| line_of(&record))?;
+            if columns.kind == Kind::RowSets {
+                slices += row.works().count();
+                ensure!(
+                    slices <= MOST_SLICES,
+                    "{}: the row sets so far hold over {MOST_SLICES} slices; split the file here",
+                    line_of(&record)
+                );
+            }
+            let size = row.works().next().map_or(0, |work| work.capacity().size);
+            if largest.as_ref().is_none_or(|(most, _)| size > *most) {
+                largest = Some((size, record));
+            }
+            rows.push(row);
+        }
+    }
+    let columns = columns.context("the header has a quote that is not closed")?;
+    Ok(UnitFile {
+        kind: columns.kind,
+        rows,
+        has_weights: columns.has_weights,
+        largest: largest.map(|(_, record)| line_of(&record)),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use queens_puzzle::coronal::Unit;
+
+    use super::*;
+    use crate::text;
+    use crate::unit_file::Row;
+
+    const HEADER: &str = "n,wa,wb,na,nb,ea,eb,sa,sb";
+    const ROW: &str = "10,1,5,6,3,2,9,1,9";
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let unit = Unit::new(10, &[1, 5, 6, 3, 2, 9, 1, 9]).unwrap();
+        let clean = format!("{HEADER}\n{ROW}\n");
+        for text in [
+            clean.replace(',', ";").replace("10", "10,0"),
+            clean.replace(',', "\t").to_uppercase(),
+            clean.replace(',', "   "),
+            format!("```csv\n{}#{ROW}\n```", clean.replace("10", "1.0E+01")),
+            format!("\u{feff}{}", clean.replace('\n', "\r")),
+            format!("\"Units, chosen\r\n\r\n{HEADER},note\r\n,,\r\n# one\r\n{ROW},\"a,\nb\"\r\n"),
+            "sb,sa,eb,ea,nb,na,wb,wa,n\n9,1,9,2,3,6,5,1,10".to_owned(),
+        ] {
+            assert_eq!(
+                parse(&text::tidy(&text)).unwrap().rows,
+                [Row::Coronal(unit)],
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_bad_row_is_named_by_its_line() {
+        for (row, reason) in [
+            ("10,1,5,6,3,2,9,1", "it has 8 fields"),
+            ("10,1,5,6,3,2,9,1,9,8", "it has 10 fields"),
+            ("10,1,5,6,3,2,9,1,", "sb is missing"),
+            ("#N/A,1,5,6,3,2,9,1,9", "n is \"#N/A\""),
+            ("27,,,,,,,,", "wa is missing"),
+            ("10,1,5.5,6,3,2,9,1,9", "wb is \"5.5\""),
+            ("10,1,2,6,3,2,9,1,9", "attack"),
+            ("10,1,5,6,3,2,10,1,9", "off the board"),
+            ("99,1,5,6,3,2,9,1,9", "N must be"),
+            ("10,1,5,6,3,2,9,1,9,\"", "quote"),
+        ] {
+            let error = parse(&format!("Title\n{HEADER}\n{ROW}\n\n{row}\n{ROW}\n")).unwrap_err();
+            let message = format!("{error:#}");
+            assert!(
+                message.starts_with("line 5: ") && message.contains(reason),
+                "{message}"
+            );
+        }
+    }
+}
