@@ -4,9 +4,9 @@ use super::table::{figure, time_for_27};
 use super::{Known, OURS, Row};
 use crate::performance::supply::Supply;
 
-const WIDTH: f64 = 1000.0;
+const WIDTH: f64 = 1040.0;
 const LEFT: f64 = 290.0;
-const RIGHT: f64 = WIDTH - 190.0;
+const RIGHT: f64 = WIDTH - 200.0;
 const TOP: f64 = 76.0;
 const PITCH: f64 = 20.0;
 const OUR_FILL: &str = "#1f66b3";
@@ -43,10 +43,10 @@ pub(super) fn draw(rows: &[Row]) -> String {
     )];
     for exponent in lowest..=highest {
         let (x, power) = (x(exponent.into()), 10f64.powi(exponent));
-        let label = if exponent > 1 {
-            figure(power)
-        } else {
-            format!("{power}")
+        let label = match exponent {
+            ..2 => format!("{power}"),
+            2..6 => figure(power),
+            _ => format!("{} million", power / 1e6),
         };
         lines.push(format!(
             r##"<path d="M{x:.1} {TOP}V{bottom}" stroke="#ddd"/><text x="{x:.1}" y="{axis}" text-anchor="middle" fill="#555">{label}</text>"##
@@ -69,7 +69,10 @@ fn bar(row: &Row, top: f64, end: f64) -> String {
         _ => 1.0,
     };
     let caution = row.supply.filter(Supply::may_overload);
-    let caution = caution.map(|supply| format!("; draws {supply}"));
+    let caution = caution.map(|supply| {
+        let ([low, high], rated) = (supply.estimated_amps, supply.rated_amps);
+        format!("; an estimated {low:.1} to {high:.1} A, regulator rated for {rated} A")
+    });
     let baseline = top + 11.0;
     format!(
         r##"<text x="{}" y="{baseline}" text-anchor="end">{}, {}</text><rect x="{LEFT}" y="{top}" width="{:.1}" height="14" fill="{fill}" fill-opacity="{opacity}"/><text x="{:.1}" y="{baseline}">{} <tspan fill="#555">{}{}</tspan></text>"##,
