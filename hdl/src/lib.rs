@@ -1,5 +1,5 @@
-//! N-Queens counting gateware in rust-hdl. A [`Design`] gives its Verilog, or a [`Circuit`] to
-//! simulate.
+//! N-Queens counting gateware in rust-hdl. A coronal [`Design`] or a [`colours::Design`] gives
+//! its Verilog, or a circuit to simulate, and a [`Gateware`] is either.
 //!
 //! rust-hdl's simulator and its Verilog can differ silently, because Verilog widens expressions.
 //! So a sum or an inversion goes into a sized signal before it is compared, shifted or cast, and
@@ -8,25 +8,23 @@
 // `hdl_gen` has no `let`, no ranges of bits and no iterators, and it needs every parenthesis.
 #![allow(clippy::needless_range_loop)]
 
-mod array;
 mod circuit;
+pub mod colours;
+mod coronal;
 mod delay;
-mod design;
-mod engine;
+mod gateware;
 mod link;
 mod memory;
-mod top;
 mod verilog;
 
 use rust_hdl::prelude::{Bits, Constant};
 
 #[doc(hidden)]
 pub use circuit::Circuit;
+pub use coronal::{Design, StuckBit};
 #[doc(hidden)]
-pub use design::bare_engine;
-pub use design::{Design, DesignError, StuckBit};
-#[doc(hidden)]
-pub use engine::geometry;
+pub use coronal::{bare_engine, geometry};
+pub use gateware::{DesignError, Gateware};
 
 fn several<T: Default>(count: usize) -> Vec<T> {
     (0..count).map(|_| T::default()).collect()

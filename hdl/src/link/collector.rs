@@ -3,7 +3,7 @@
 use rust_hdl::prelude::*;
 use smart_default::SmartDefault;
 
-use crate::array::bus::{Bus, RECORD_BITS};
+use super::bus::{Bus, RECORD_BITS};
 
 /// Holds one record while the UART sends it, so that its engine can start again at once.
 ///

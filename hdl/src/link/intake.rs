@@ -53,9 +53,9 @@ pub struct Intake {
 }
 
 impl Intake {
-    pub fn new(side: u8) -> Self {
+    pub fn new(digits: u8) -> Self {
         Self {
-            last_unit_digit: crate::constant(unit_bytes(side) - 2),
+            last_unit_digit: crate::constant(unit_bytes(digits) - 2),
             ..Self::default()
         }
     }

@@ -1,26 +1,38 @@
-//! Everything between the UART's pins and the bus. `docs/protocol.md` describes the frames.
+//! Everything between the UART's pins and the engines, for both designs. `docs/protocol.md`
+//! describes the frames.
+//!
+//! `hdl_gen` reaches a block's ports as fields, which no trait can supply. So the three blocks
+//! that hold engines are macros, which each design expands around its own.
 
+mod array;
+pub mod bus;
 mod checksum;
 mod collector;
+mod dispatcher;
 mod intake;
+mod parameters;
 mod queue;
 mod reporter;
 mod run_state;
+mod station;
+mod top;
 mod uart;
 
 use queens_protocol::Identity;
 use rust_hdl::prelude::*;
 
-use crate::array::Dispatcher;
-use crate::array::bus::Bus;
+pub(crate) use array::array;
+use bus::Bus;
 use collector::Collector;
+use dispatcher::Dispatcher;
 use intake::Intake;
-pub use queue::QUEUE_DEPTH;
+pub use parameters::Parameters;
 use queue::Queue;
 use reporter::Reporter;
 use run_state::RunState;
-pub use run_state::{MAX_BEAT_LOG2, MIN_BEAT_LOG2};
-pub use uart::{MAX_DIVIDER, MIN_DIVIDER};
+pub(crate) use station::station;
+pub(crate) use top::top;
+pub use uart::TopBitInverter;
 use uart::{Receiver, Transmitter};
 
 /// Drives the bus from the host's frames, and reports what comes back. `reset` must be
@@ -48,7 +60,8 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn new(identity: Identity, divider: usize) -> Self {
+    /// A link whose units have this many digits after their tag.
+    pub fn new(identity: Identity, digits: u8, divider: usize) -> Self {
         Self {
             clock: Signal::default(),
             reset: Signal::default(),
@@ -58,10 +71,10 @@ impl Link {
             outgoing: Signal::default(),
             returned: Signal::default(),
             receiver: Receiver::new(divider),
-            intake: Intake::new(identity.side),
+            intake: Intake::new(digits),
             run_state: RunState::new(identity.beat_log2),
             queue: Queue::default(),
-            dispatcher: Dispatcher::new(identity.side.into(), identity.engines.into()),
+            dispatcher: Dispatcher::new(digits.into(), identity.engines.into()),
             collector: Collector::default(),
             reporter: Reporter::new(identity),
             transmitter: Transmitter::new(divider),

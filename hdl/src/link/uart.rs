@@ -161,3 +161,83 @@ impl Logic for Transmitter {
         self.line.next = !self.shifter.q.val().get_bit(0);
     }
 }
+
+/// Inverts the top bit of every byte on a serial line, for a [`Receiver`] behind it.
+///
+/// Latency 3. No handshake, and no reset: it is idle one byte after the line is.
+#[derive(LogicBlock, SmartDefault)]
+pub struct TopBitInverter {
+    pub clock: Signal<In, Clock>,
+    pub line: Signal<In, bool>,
+    pub inverted: Signal<Out, bool>,
+    /// Like the other levels here, inverted so that the power-up value is an idle line.
+    #[default(crate::delay::Delay::new(2))]
+    low: crate::delay::Delay<bool>,
+    was_low: DFF<bool>,
+    /// Ticks in the last cycle of each bit.
+    #[default(BitTimer::new(4, 3))]
+    timer: BitTimer,
+    in_byte: DFF<bool>,
+    bit_number: DFF<Bits<4>>,
+    inverted_low: DFF<bool>,
+}
+
+impl TopBitInverter {
+    pub fn new(divider: usize) -> Self {
+        Self {
+            timer: BitTimer::new(divider, divider - 1),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for TopBitInverter {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, in_byte, bit_number);
+        clock!(self, clock, low, was_low, timer, inverted_low);
+        self.low.d.next = !self.line.val();
+        self.was_low.d.next = self.low.q.val();
+        self.timer.run.next = self.in_byte.q.val();
+        if !self.in_byte.q.val() {
+            // An edge, since a slow sender's top bit may outlast ours.
+            self.in_byte.d.next = self.low.q.val() && !self.was_low.q.val();
+        } else if self.timer.tick.val() {
+            self.bit_number.d.next = self.bit_number.q.val() + 1;
+            if self.bit_number.q.val().get_bit(3) {
+                self.bit_number.d.next = 0.into();
+                self.in_byte.d.next = false;
+            }
+        }
+        self.inverted_low.d.next = self.low.q.val() ^ self.bit_number.q.val().get_bit(3);
+        self.inverted.next = !self.inverted_low.q.val();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn top_bits_are_inverted_for_a_sender_that_is_three_per_cent_off() {
+        const DIVIDER: usize = 33;
+        let bytes = [0x00, 0xFF, 0x80, 0x7F, 0x7F, 0x55, 0xAA, 0x00];
+        for sender_divider in [DIVIDER - 1, DIVIDER, DIVIDER + 1] {
+            let mut inverter = TopBitInverter::new(DIVIDER);
+            let mut receiver = Receiver::new(DIVIDER);
+            let framed = bytes.iter().map(|byte| 1 << 9 | byte << 1).chain([0x3FF]);
+            let bits = framed.flat_map(|word: u64| (0..10).map(move |bit| word >> bit & 1 == 1));
+            let mut received = Vec::new();
+            for level in bits.flat_map(|bit| std::iter::repeat_n(bit, sender_divider)) {
+                inverter.line.next = level;
+                receiver.line.next = !inverter.inverted_low.q.val();
+                for clock in [false, true] {
+                    (inverter.clock.next, receiver.clock.next) = (clock.into(), clock.into());
+                    assert!(simulate(&mut inverter, 100) && simulate(&mut receiver, 100));
+                }
+                received.extend(receiver.valid.val().then(|| receiver.data.val().to_u64()));
+            }
+            assert_eq!(received, bytes.map(|byte| byte ^ 0x80));
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use rust_hdl::prelude::*;
 use smart_default::SmartDefault;
 
-use super::bus::{Bus, RECORD_BITS};
+use crate::link::bus::{Bus, RECORD_BITS};
 
 /// Holds a unit's tag, count and duration in a shift register that goes round once a round,
 /// through a one-bit adder. That takes a handful of LUTs, and reading it out takes none.
@@ -65,7 +65,7 @@ impl Logic for Record {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::array::bus::{COUNT_START, OVERFLOW_BIT};
+    use crate::link::bus::{COUNT_START, OVERFLOW_BIT};
 
     /// Runs a round, offering `bits` on the bus, and returns the bits that came by.
     fn round(record: &mut Record, bits: Option<u128>, solutions: usize) -> u128 {

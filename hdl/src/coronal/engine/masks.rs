@@ -84,18 +84,3 @@ pub struct Line {
     pub index: Bits<5>,
     pub is_column: bool,
 }
-
-/// One step of loading a unit: the new values of one bit in each mask.
-#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct)]
-pub struct LoadStep {
-    /// Names diagonal `index` of each family, and row and column `index / 2`.
-    pub index: Bits<6>,
-    /// The row's new bit.
-    pub row: bool,
-    /// The column's new bit.
-    pub column: bool,
-    /// The new bit of the diagonal with this sum.
-    pub sum: bool,
-    /// The new bit of the diagonal with this difference.
-    pub difference: bool,
-}

@@ -4,12 +4,11 @@ use queens_protocol::layout::{ANY_ENGINE, DIGIT_BITS, UNIT_HEADER_BYTES};
 use rust_hdl::prelude::*;
 use smart_default::SmartDefault;
 
-use super::bus::{Bus, COUNT_START, OVERFLOW_BIT, RECORD_BITS};
+use super::bus::{Bus, COUNT_START, OVERFLOW_BIT, RECORD_BITS, STEP_CYCLES};
 use crate::delay::Delay;
-use crate::engine::geometry::SEARCHES;
 
 // The logic below counts a round as 14 digits, and holds a load step for two of them.
-const _: () = assert!(RECORD_BITS == 14 * DIGIT_BITS && SEARCHES <= 2 * DIGIT_BITS);
+const _: () = assert!(RECORD_BITS == 14 * DIGIT_BITS && STEP_CYCLES == 2 * DIGIT_BITS);
 const _: () = assert!(COUNT_START == 2 * DIGIT_BITS && OVERFLOW_BIT == 9 * DIGIT_BITS - 1);
 // A queued unit lacks its first byte: sequence, engine, two digits of tag, then masks.
 const _: () = assert!(UNIT_HEADER_BYTES == 5);
@@ -24,14 +23,14 @@ enum Visit {
     Listen,
     /// Give it the tag.
     Open,
-    /// Give it the masks.
+    /// Give it the digits.
     Load,
 }
 
 /// Visits the stations in turn. It collects a finished record if there is room for one, and
 /// gives a free engine the unit at the head of the queue.
 ///
-/// A visit takes three rounds, or four on a long bus, and loading takes `2M / 7 + 1` more.
+/// A visit takes three rounds, or four on a long bus, and loading D digits `2D / 7 + 1` more.
 /// `reset` must last until it has been round the bus, and at least a round.
 #[derive(LogicBlock, SmartDefault)]
 pub struct Dispatcher {
@@ -81,10 +80,10 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub fn new(side: usize, engines: usize) -> Self {
+    pub fn new(digits: usize, engines: usize) -> Self {
         Self {
             last_engine: crate::constant(engines - 1),
-            last_step: crate::constant(2 * side - 2),
+            last_step: crate::constant(2 * digits - 2),
             ..Self::default()
         }
     }

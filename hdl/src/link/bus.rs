@@ -2,7 +2,7 @@
 //!
 //! Time on it runs in rounds, in each of which a station's record can pass along `serial`.
 
-use queens_protocol::layout::{COUNT_BITS, ROUND_CYCLES, TAG_BITS};
+use queens_protocol::layout::{COUNT_BITS, DIGIT_BITS, ROUND_CYCLES, TAG_BITS};
 use rust_hdl::prelude::*;
 
 /// A record is a result's tag, count, overflow flag and rounds, lowest bit first.
@@ -33,7 +33,7 @@ pub struct Bus {
     pub open: bool,
     /// The engine is loading.
     pub load: bool,
-    /// The fields of a [`crate::engine::LoadStep`], packed into its index and four bits.
+    /// The fields of a [`LoadStep`], packed into its index and four bits.
     pub step_index: Bits<6>,
     pub step_bits: Bits<4>,
     pub serial: bool,
@@ -42,3 +42,22 @@ pub struct Bus {
     /// Set by the station: `serial` carries its record.
     pub record: bool,
 }
+
+/// One step of loading a unit. Steps `2k` and `2k + 1` carry its digit `k`. The fields have the
+/// names of the coronal masks that they go to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct)]
+pub struct LoadStep {
+    /// Counts the steps.
+    pub index: Bits<6>,
+    /// The digit's bit 0.
+    pub row: bool,
+    /// Its bit 1.
+    pub column: bool,
+    /// Its bit 2 in an even step, and bit 4 in an odd one.
+    pub sum: bool,
+    /// Its bit 3 in an even step, and bit 5 in an odd one.
+    pub difference: bool,
+}
+
+/// The cycles for which the dispatcher holds each step.
+pub const STEP_CYCLES: usize = 2 * DIGIT_BITS;

@@ -3,7 +3,8 @@
 use rust_hdl::prelude::*;
 use smart_default::SmartDefault;
 
-use super::masks::{Line, LoadStep, Masks};
+use super::masks::{Line, Masks};
+use crate::link::bus::LoadStep;
 
 /// Sets the bit where two one-hot selects cross. Combinational, and one LUT a bit.
 #[derive(LogicBlock, Default)]

@@ -16,16 +16,18 @@ mod tally;
 use rust_hdl::prelude::*;
 use smart_default::SmartDefault;
 
+use crate::link::bus::{LoadStep, STEP_CYCLES};
 use crate::memory::Memory;
 use control::Control;
 use line_choice::LineChoice;
-pub use masks::LoadStep;
 use masks::Masks;
 use matrix::Matrix;
 use options::Options;
 use placement::Placement;
 use square_choice::SquareChoice;
 use survey::Survey;
+
+const _: () = assert!(geometry::SEARCHES <= STEP_CYCLES);
 
 /// Finds every completion of a position on a board of side `M`, where `D = 2M - 1`.
 ///

@@ -1,0 +1,75 @@
+//! The engine's sizes. Its cycle model shares them.
+
+use rust_hdl::prelude::{Bits, Constant};
+
+/// The lines of one parity on the largest board. Signals have this width for any N, and
+/// synthesis drops the bits that a [`Shape`] holds at zero.
+pub const LINES: usize = 15;
+/// The diagonals of one colour and direction on the largest board.
+pub const DIAGONALS: usize = 2 * LINES;
+/// The last rows of a listing, which each have a stage of their own.
+pub const CHAIN_ROWS: usize = 3;
+/// A table's address ranks this many of the odd columns, and takes the others as they are.
+pub const RANKED_COLUMNS: usize = 9;
+/// The bits of such a rank.
+pub const RANK_BITS: usize = 7;
+/// The bits of an address in the largest table.
+pub const ADDRESS_BITS: usize = LINES - RANKED_COLUMNS + RANK_BITS;
+/// The bits of an entry in the largest table.
+pub const ENTRY_BITS: usize = 18;
+
+/// The stack is popped while fewer nodes than this wait for the search's picker. More would
+/// only deepen the stack.
+pub const SEARCH_BACKLOG: usize = 4;
+/// The search stalls when this many nodes wait for the chain or may be on their way there.
+pub const CHAIN_CREDIT: usize = 12;
+/// A stage of the chain stalls when this many nodes wait for the next.
+pub const STAGE_BACKLOG: usize = 8;
+
+/// What differs from one engine to another.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub max_n: usize,
+    /// Diagonals that never look taken. Zero, but in tests of fault detection.
+    pub stuck_sums: usize,
+    /// Bits of an entry that are always written as one. Zero likewise.
+    pub stuck_entry: usize,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self::new(29)
+    }
+}
+
+impl Shape {
+    pub fn new(max_n: u8) -> Self {
+        Self {
+            max_n: max_n.into(),
+            stuck_sums: 0,
+            stuck_entry: 0,
+        }
+    }
+
+    pub fn even_lines(self) -> usize {
+        self.max_n.div_ceil(2)
+    }
+
+    pub fn odd_lines(self) -> usize {
+        self.max_n / 2
+    }
+
+    pub fn address_bits(self) -> usize {
+        RANK_BITS + self.odd_lines().saturating_sub(RANKED_COLUMNS)
+    }
+
+    /// The largest entry seen at N = 29 is 8,994, and at N = 28, with its weight, 19,890.
+    pub fn entry_bits(self) -> usize {
+        if self.max_n < 30 { 16 } else { ENTRY_BITS }
+    }
+}
+
+/// A constant with its lowest `count` bits set.
+pub(super) fn low_bits<const WIDTH: usize>(count: usize) -> Constant<Bits<WIDTH>> {
+    Constant::new(((1_u64 << count) - 1).into())
+}

@@ -1,0 +1,9 @@
+//! The coronal design, whose engines complete a position one solution at a time.
+
+mod design;
+mod engine;
+mod record;
+mod top;
+
+pub use design::{Design, StuckBit, bare_engine};
+pub use engine::geometry;
