@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use queens_hdl::Design;
+use queens_hdl::{Design, Gateware};
 
 use crate::running::Running;
 use crate::uart::Uart;
@@ -21,23 +21,36 @@ pub struct Board {
 
 /// Whether Verilator has compiled this design before, so that it would start at once.
 pub fn is_cached(design: &Design) -> bool {
-    verilator::verilator_installed()
-        && design
-            .circuit()
-            .is_ok_and(|circuit| verilator::is_cached(&*circuit))
+    Board::is_cached(&Gateware::from(*design))
 }
 
 impl Board {
     /// Powers a design up. Verilator's builds are kept in `QUEENS_CACHE_DIR`, or else in the
     /// user's cache folder.
     pub fn new(design: &Design, simulator: Simulator) -> Result<Self, SimulationError> {
-        let running = Running::new(design.circuit()?, simulator)?;
+        Self::with_gateware(&Gateware::from(*design), simulator)
+    }
+
+    /// The same for a design of either method.
+    pub fn with_gateware(
+        gateware: &Gateware,
+        simulator: Simulator,
+    ) -> Result<Self, SimulationError> {
+        let running = Running::new(gateware.circuit()?, simulator)?;
         Ok(Self {
             running,
-            uart: Uart::new(design.baud_divider),
+            uart: Uart::new(gateware.baud_divider()),
             reset_cycles: 0,
             cycles: 0,
         })
+    }
+
+    /// [`is_cached`] for a design of either method.
+    pub fn is_cached(gateware: &Gateware) -> bool {
+        verilator::verilator_installed()
+            && gateware
+                .circuit()
+                .is_ok_and(|circuit| verilator::is_cached(&*circuit))
     }
 
     /// Queues bytes for the board's receiver.

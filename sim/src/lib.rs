@@ -17,6 +17,8 @@
 mod board;
 mod builtin;
 #[doc(hidden)]
+pub mod colours;
+#[doc(hidden)]
 pub mod model;
 mod running;
 mod uart;

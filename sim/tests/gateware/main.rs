@@ -2,6 +2,9 @@
 //!
 //! Tests that need Verilator are ignored by default; `tests/run.sh` runs them.
 
+mod colours_engine;
+mod colours_link;
 mod engine;
 mod link;
 mod positions;
+mod slices;

@@ -1,0 +1,170 @@
+//! The engine's queues and pipelines while it lists one colour, cycle by cycle.
+
+use queens_hdl::colours::geometry::{CHAIN_CREDIT, SEARCH_BACKLOG, STAGE_BACKLOG};
+
+use super::Effort;
+use super::tree::{Node, Tree};
+
+/// The cycle of its step in which a root leaves the search's pipeline.
+const ROOT_CYCLE: usize = 9;
+/// Cycles from a pick to its child, in the search and in a stage; and from a pop to its node.
+const SEARCH_LATENCY: usize = 7;
+const STAGE_LATENCY: usize = 3;
+const POP_LATENCY: usize = 2;
+
+/// What will arrive in each of the next few cycles.
+#[derive(Clone, Default)]
+struct Pipeline([Option<(Node, bool)>; 16]);
+
+impl Pipeline {
+    fn at(&mut self, cycle: usize) -> &mut Option<(Node, bool)> {
+        &mut self.0[cycle % 16]
+    }
+}
+
+#[derive(Clone, Default)]
+struct Picker {
+    queue: [Node; 16],
+    tail: usize,
+    visible: usize,
+    head: usize,
+    /// It has no options when nothing is in hand.
+    held: Node,
+    stall: bool,
+    children: Pipeline,
+}
+
+impl Picker {
+    fn waiting(&self) -> usize {
+        self.tail - self.head
+    }
+
+    fn is_busy(&self) -> bool {
+        self.held.options != 0
+    }
+
+    /// One cycle. Returns the child of the option that it picks.
+    fn step(&mut self, tree: &Tree, incoming: Option<Node>) -> Option<(Node, bool)> {
+        let child = (self.is_busy() && !self.stall).then(|| tree.split(&mut self.held));
+        if !self.is_busy() && !self.stall && self.head != self.visible {
+            self.held = self.queue[self.head % 16];
+            self.head += 1;
+        }
+        self.visible = self.tail;
+        if let Some(node) = incoming {
+            self.queue[self.tail % 16] = node;
+            self.tail += 1;
+        }
+        child
+    }
+}
+
+pub struct Listing<'a> {
+    tree: &'a Tree,
+    is_lesson: bool,
+    stacks: [Vec<Node>; 2],
+    crowded: bool,
+    popped: Pipeline,
+    search: Picker,
+    promised: usize,
+    stages: Vec<Picker>,
+    leaves: Vec<Picker>,
+    leafs_turn: usize,
+}
+
+impl<'a> Listing<'a> {
+    /// The last busy cycle of teaching the stage that takes nodes with so many rows left.
+    pub fn lesson(tree: &'a Tree, rows_left: usize) -> u64 {
+        Self::new(tree, true, 1).run(rows_left, &mut Effort::default())
+    }
+
+    /// The last busy cycle of listing the whole tree.
+    pub fn whole(tree: &'a Tree, leaves: usize, effort: &mut Effort) -> u64 {
+        Self::new(tree, false, leaves).run(tree.height(), effort)
+    }
+
+    fn new(tree: &'a Tree, is_lesson: bool, leaves: usize) -> Self {
+        Self {
+            tree,
+            is_lesson,
+            stacks: Default::default(),
+            crowded: false,
+            popped: Pipeline::default(),
+            search: Picker::default(),
+            promised: 1,
+            stages: vec![Picker::default(); tree.chain_rows - 1],
+            leaves: vec![Picker::default(); leaves],
+            leafs_turn: 0,
+        }
+    }
+
+    fn run(mut self, rows_left: usize, effort: &mut Effort) -> u64 {
+        *self.search.children.at(ROOT_CYCLE) = Some(self.tree.root(rows_left));
+        let (mut cycle, mut last_busy) = (ROOT_CYCLE, ROOT_CYCLE);
+        while cycle < last_busy + 16 {
+            let mut pickers = self.stages.iter().chain(&self.leaves);
+            if self.search.is_busy()
+                || pickers.any(Picker::is_busy)
+                || self.search.children.at(cycle).is_some()
+                || !self.stacks[(cycle + 1) % 2].is_empty()
+            {
+                last_busy = cycle;
+            }
+            let emitted = self.step_search(cycle);
+            effort.placements += self.step_chain(cycle, emitted);
+            effort.deepest_stack = effort.deepest_stack.max(self.stacks[cycle % 2].len());
+            cycle += 1;
+        }
+        last_busy as u64
+    }
+
+    /// Returns the node that goes to the chain.
+    fn step_search(&mut self, cycle: usize) -> Option<Node> {
+        let stall = self.promised - self.stages[0].head >= CHAIN_CREDIT;
+        if !self.crowded {
+            *self.popped.at(cycle + POP_LATENCY) =
+                self.stacks[(cycle + 1) % 2].pop().map(|node| (node, true));
+        }
+        self.crowded = self.search.waiting() >= SEARCH_BACKLOG;
+        let popped = self.popped.at(cycle).take().map(|(node, _)| node);
+        let child = self.search.step(self.tree, popped);
+        self.promised += usize::from(child.is_some());
+        *self.search.children.at(cycle + SEARCH_LATENCY) = child;
+        self.search.stall = stall;
+
+        let (node, is_viable) = self.search.children.at(cycle).take()?;
+        let is_last = node.rows_left == self.tree.chain_rows;
+        let (pushes, emits) = match self.is_lesson {
+            true => (cycle == ROOT_CYCLE, false),
+            false => (is_viable && !is_last, is_viable && is_last),
+        };
+        self.stacks[cycle % 2].extend(pushes.then_some(node));
+        self.promised -= usize::from(!emits);
+        emits.then_some(node)
+    }
+
+    /// Returns the number of placements.
+    fn step_chain(&mut self, cycle: usize, mut incoming: Option<Node>) -> u64 {
+        let is_crowded = |picker: &Picker| picker.waiting() >= STAGE_BACKLOG;
+        for number in 0..self.stages.len() {
+            let stall = match self.stages.get(number + 1) {
+                Some(next) => is_crowded(next),
+                None => self.leaves.iter().any(is_crowded),
+            };
+            let stage = &mut self.stages[number];
+            *stage.children.at(cycle + STAGE_LATENCY) = stage.step(self.tree, incoming);
+            stage.stall = stall;
+            let child = stage.children.at(cycle).take();
+            incoming = child.and_then(|(node, is_viable)| is_viable.then_some(node));
+        }
+        let mut placements = 0;
+        for (number, leaf) in self.leaves.iter_mut().enumerate() {
+            let incoming = incoming.filter(|_| number == self.leafs_turn);
+            placements += u64::from(leaf.step(self.tree, incoming).is_some());
+        }
+        if incoming.is_some() {
+            self.leafs_turn = self.leaves.len() - 1 - self.leafs_turn;
+        }
+        placements
+    }
+}

@@ -1,0 +1,159 @@
+//! Slices to test with, and their counts by plain backtracking.
+
+use queens_protocol::colours::Slices;
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+/// A row of a file of known answers.
+#[derive(Clone, Copy, Debug)]
+pub struct Known {
+    pub slices: Slices,
+    pub completions: u64,
+    pub placements: u64,
+}
+
+pub fn known(file: &str) -> Vec<Known> {
+    let path = format!("{}/../tests/vectors/{file}", env!("CARGO_MANIFEST_DIR"));
+    let parse = |line: &str| {
+        let fields: Vec<_> = line
+            .split(',')
+            .map(|field| field.trim().parse::<u64>().ok())
+            .collect();
+        let odd_rows = fields[3].map(|mask| mask as u16);
+        Known {
+            slices: Slices {
+                n: fields[0].unwrap() as u8,
+                even_rows: fields[1].unwrap() as u16,
+                even_columns: fields[2].unwrap() as u16,
+                first_odd_rows: odd_rows.unwrap_or(0),
+                last_odd_rows: odd_rows.unwrap_or(u16::MAX),
+                scaled: false,
+                exchanged: false,
+            },
+            completions: fields[4].unwrap(),
+            placements: fields[5].unwrap(),
+        }
+    };
+    std::fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .skip(1)
+        .map(parse)
+        .collect()
+}
+
+/// Every solution, as the column of each row. It knows nothing of colours.
+pub fn solutions(n: u8) -> Vec<Vec<u8>> {
+    fn extend(n: u8, queens: &mut Vec<u8>, found: &mut Vec<Vec<u8>>) {
+        if queens.len() == n.into() {
+            return found.push(queens.clone());
+        }
+        for column in 0..n {
+            let mut above = queens.iter().rev().zip(1..);
+            if above.all(|(&other, rows)| other != column && other.abs_diff(column) != rows) {
+                queens.push(column);
+                extend(n, queens, found);
+                queens.pop();
+            }
+        }
+    }
+    let mut found = Vec::new();
+    extend(n, &mut Vec::new(), &mut found);
+    found
+}
+
+/// The even rows, even columns, odd rows and odd columns of a solution's dark queens.
+fn dark_lines(solution: &[u8]) -> [u16; 4] {
+    let mut masks = [0; 4];
+    for (row, &column) in (0..)
+        .zip(solution)
+        .filter(|&(row, column)| (row + column) % 2 == 0)
+    {
+        masks[usize::from(row % 2) * 2] |= 1 << (row / 2);
+        masks[usize::from(row % 2) * 2 + 1] |= 1 << (column / 2);
+    }
+    masks
+}
+
+fn keys(n: u8, [even_rows, even_columns, odd_rows, odd_columns]: [u16; 4]) -> [u16; 4] {
+    let mirrored = |mask: u16| mask.reverse_bits() >> (16 - n / 2);
+    let key = |mask: u16| match 4 * mask.count_ones() == n.into() {
+        true => mask.min(mask ^ ((1 << (n / 2)) - 1)),
+        false => mask,
+    };
+    [
+        even_rows,
+        even_columns,
+        mirrored(odd_rows),
+        mirrored(odd_columns),
+    ]
+    .map(key)
+}
+
+/// The answer to some slices, from all the solutions of their board.
+pub fn count(slices: &Slices, solutions: &[Vec<u8>]) -> u64 {
+    let is_inside = |masks: &[u16; 4]| {
+        masks[..2] == [slices.even_rows, slices.even_columns]
+            && (slices.first_odd_rows..=slices.last_odd_rows).contains(&masks[2])
+    };
+    let worth = |masks| {
+        if !slices.scaled {
+            return 1;
+        }
+        let keys = keys(slices.n, masks);
+        match keys.iter().max() == Some(&slices.even_columns) {
+            true => {
+                24 / keys
+                    .iter()
+                    .filter(|&&key| key == slices.even_columns)
+                    .count() as u64
+            }
+            false => 0,
+        }
+    };
+    solutions
+        .iter()
+        .map(|solution| dark_lines(solution))
+        .filter(is_inside)
+        .map(worth)
+        .sum()
+}
+
+/// Some slices of any kind, most of them around one of these solutions. A range spans at most
+/// `widest` masks on each side.
+pub fn random(generator: &mut impl Rng, n: u8, solutions: &[Vec<u8>], widest: u16) -> Slices {
+    let wants_scaled = n.is_multiple_of(2) && generator.random();
+    let is_canonical = |&masks: &[u16; 4]| {
+        keys(n, masks)[..2].iter().max() == Some(&masks[1]) && keys(n, masks)[1] == masks[1]
+    };
+    let mut candidates: Vec<_> = solutions
+        .iter()
+        .map(|solution| dark_lines(solution))
+        .collect();
+    candidates.retain(|masks| !wants_scaled || is_canonical(masks));
+    candidates.shuffle(generator);
+    let planted = candidates.pop().filter(|_| generator.random_bool(0.8));
+    let [even_rows, even_columns, odd_rows, _] = planted.unwrap_or_else(|| {
+        let queens = generator.random_range(0..=n.div_ceil(2));
+        let mut lines = |of: u8, some: u8| {
+            let sample = rand::seq::index::sample(generator, of.into(), some.into());
+            sample.iter().map(|line| 1 << line).sum()
+        };
+        let (even, odd) = (n.div_ceil(2), n / 2);
+        [
+            lines(even, queens),
+            lines(even, queens),
+            lines(odd, queens.saturating_sub(n % 2)),
+            0,
+        ]
+    });
+    Slices {
+        n,
+        even_rows,
+        even_columns,
+        first_odd_rows: odd_rows.saturating_sub(generator.random_range(0..=widest)),
+        last_odd_rows: odd_rows + generator.random_range(0..=widest),
+        scaled: wants_scaled && planted.is_some(),
+        exchanged: generator.random(),
+    }
+}
