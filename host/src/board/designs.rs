@@ -1,6 +1,5 @@
 //! A board's design for each method.
 
-use std::io::Write;
 use std::sync::Once;
 
 use queens_hdl::Design;
@@ -9,6 +8,7 @@ use serde::Deserialize;
 use super::{Board, Pll};
 use crate::failure::bad_input;
 use crate::method::MethodName;
+use crate::output::remark;
 
 /// The parameters of a build.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -83,10 +83,7 @@ impl Board {
         static ADVICE: Once = Once::new();
         if wish.is_none() && self.designs().count() > 1 {
             ADVICE.call_once(|| {
-                let _ = writeln!(
-                    std::io::stderr(),
-                    "Using the coronal design, which is the default; --method colours is much faster"
-                );
+                remark("Using the coronal design, which is the default; --method colours is much faster");
             });
         }
         self.design(wish.unwrap_or_else(|| self.default_method()))

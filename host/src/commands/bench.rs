@@ -1,25 +1,25 @@
 //! `queens bench`: how fast each device really counts, beside the other models.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use queens_puzzle::Position;
 use serde_json::{Value, json};
 
-use crate::board::{Board, catalogue};
+use crate::board::catalogue;
 use crate::device::{Profile, Work, is_simulated};
-use crate::farm::{Counted, Demand, DeviceArguments, Farm, Roster};
-use crate::method::MethodName;
-use crate::performance::benchmark;
-use crate::performance::comparison::{self, Known, OURS, Output, Pace, Row};
-use crate::performance::speed::{BENCHMARK_Q27_CYCLES, SOLUTIONS_PER_SECOND_PER_SE};
+use crate::failure::bad_input;
+use crate::farm::{Counted, Demand, DeviceArguments, Entry, Farm, Roster};
+use crate::method::{MethodName, hint_at_colours};
+use crate::output::remark;
+use crate::performance::benchmark::{self, BenchmarkSlice, BenchmarkUnit};
+use crate::performance::comparison::{self, Output, Row};
+use crate::performance::tally::{Extent, Tally};
 use crate::toolchain::manifest::Manifest;
-use crate::unit_file;
+use crate::unit_file::{self, UnitFile};
 
-/// Queens that make a piece take some 30 ms on an engine, far longer than its frame.
+/// Queens that make a coronal piece take some 30 ms on an engine, far longer than its frame.
 const HARDWARE_DEPTH: u8 = 2;
 /// Queens that make it take some ten thousand cycles.
 const SIMULATOR_DEPTH: u8 = 5;
@@ -27,10 +27,13 @@ const SIMULATOR_DEPTH: u8 = 5;
 /// The arguments of `queens bench`.
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
+    /// Which benchmark to run [default: that of a board's own design, or else coronal]
+    #[arg(long, ignore_case = true, value_parser = MethodName::gateware_parser())]
+    method: Option<MethodName>,
     /// Solve the whole N = 27 benchmark, and check the counts
     #[arg(long)]
     full: bool,
-    /// Solve the units of this CSV file
+    /// Solve the units, slices or row sets of this CSV file
     #[arg(long, value_name = "FILE", conflicts_with = "full")]
     units: Option<PathBuf>,
     /// How long to keep each device full with pieces of the benchmark
@@ -42,20 +45,8 @@ pub struct Arguments {
     devices: DeviceArguments,
 }
 
-enum Job {
-    Pieces(Duration),
-    Full,
-    File(Vec<Position>),
-}
-
-/// What one device did.
-struct Tally {
-    profile: Profile,
-    units: u64,
-    solutions: u128,
-    engine_cycles: u64,
-    seconds: f64,
-}
+/// A job of a benchmark, its known count, and its work in mean slices.
+type Item = (Work, u64, f64);
 
 #[derive(Debug, thiserror::Error)]
 #[error("the time is up")]
@@ -63,177 +54,151 @@ struct TimeIsUp;
 
 /// Measures the devices one after another, so that none slows the next.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
-    let job = match &arguments.units {
-        Some(path) => {
-            let position = |work| match work {
-                Work::Position(position) => Ok(position),
-                _ => Err(anyhow::anyhow!("bench takes only coronal units")),
-            };
-            Job::File(
-                unit_file::read(path)?
-                    .works()
-                    .map(position)
-                    .collect::<Result<_, _>>()?,
-            )
-        }
-        None if arguments.full => Job::Full,
-        None => Job::Pieces(Duration::from_secs(arguments.seconds.into())),
-    };
-    let manifest = Manifest::shipped()?;
-    let mut tallies = Vec::new();
-    for roster in arguments.devices.roster()?.each() {
-        tallies.extend(measure(&roster, &job)?);
+    let file = arguments
+        .units
+        .as_deref()
+        .map(unit_file::read)
+        .transpose()?;
+    let needed = file.as_ref().map(UnitFile::method);
+    if let Some((needed, wish)) = needed
+        .zip(arguments.method)
+        .filter(|(one, other)| one != other)
+    {
+        return Err(bad_input(format!(
+            "the file holds units of the {needed} method, which --method {wish} cannot count"
+        )));
     }
-    let mut rows: Vec<_> = tallies
-        .iter()
-        .map(|tally| tally.row(&job, &manifest))
-        .collect();
-    let describe = |(tally, row): (&Tally, &Row)| tally.json(arguments.output.json(row));
-    let summary = json.then(|| {
-        let gateware = || tallies.iter().filter(|tally| tally.profile.identity.is_some());
-        let counted: u128 = match gateware().count() {
-            0 => tallies.iter().map(|tally| tally.solutions).sum(),
-            _ => gateware().map(|tally| tally.solutions).sum(),
+    let manifest = Manifest::shipped()?;
+    let (mut tallies, mut passed_over_colours) = (Vec::new(), false);
+    for roster in arguments.devices.roster()?.each() {
+        let method = match needed.or(arguments.method) {
+            Some(method) => Some(method),
+            None => own_method(&roster)?,
         };
-        json!({
-            "solutions": counted.to_string(),
-            "engine_cycles": gateware().map(|tally| tally.engine_cycles).reduce(u64::saturating_add),
-            "devices": tallies.iter().zip(&rows).map(describe).collect::<Value>(),
-        })
-    });
+        passed_over_colours |= method.is_none();
+        let method = method.unwrap_or(MethodName::Coronal);
+        tallies.extend(measure(&roster, method, file.as_ref(), &arguments)?);
+    }
+    let mut rows: Vec<_> = tallies.iter().map(|tally| tally.row(&manifest)).collect();
+    let summary = json.then(|| summary(&tallies, &rows, &arguments.output));
     rows.extend(comparison::models(&catalogue(), &manifest)?);
     arguments.output.write(&rows, summary)?;
     for tally in &tallies {
-        let _ = writeln!(std::io::stderr(), "{}", tally.remark(&job));
+        remark(tally.remark());
+    }
+    if passed_over_colours {
+        hint_at_colours(27);
     }
     Ok(())
 }
 
-fn measure(roster: &Roster, job: &Job) -> anyhow::Result<Vec<Tally>> {
-    let units = benchmark::units();
-    let whole: Vec<_> = match job {
-        Job::File(positions) => positions.clone(),
-        _ => units.iter().map(|unit| unit.position).collect(),
+fn summary(tallies: &[Tally], rows: &[Row], output: &Output) -> Value {
+    let gateware = || {
+        tallies
+            .iter()
+            .filter(|tally| tally.profile.identity.is_some())
     };
-    let demand = Demand {
-        // An audit's time is not the device's. The known answers still run.
-        audit: Some(0.0),
-        ..Demand::of(whole.iter().copied())
+    let counted: u128 = match gateware().count() {
+        0 => tallies.iter().map(|tally| tally.solutions).sum(),
+        _ => gateware().map(|tally| tally.solutions).sum(),
     };
-    let mut farm = Farm::open(roster, &demand)?;
+    let describe = |(tally, row): (&Tally, &Row)| tally.json(output.json(row));
+    json!({
+        "solutions": counted.to_string(),
+        "engine_cycles": gateware().map(|tally| tally.engine_cycles).reduce(u64::saturating_add),
+        "devices": tallies.iter().zip(rows).map(describe).collect::<Value>(),
+    })
+}
+
+/// The method that the farm file or the device itself settles, if one does.
+fn own_method(roster: &Roster) -> anyhow::Result<Option<MethodName>> {
+    let stated = roster.stated_method();
+    if let Some(method) = stated.filter(|method| MethodName::GATEWARE.contains(method)) {
+        return Ok(Some(method));
+    }
+    if roster.has_ports() {
+        let offers = Farm::listen(roster, &Demand::default())?.offers(roster, 27)?;
+        return Ok(offers.iter().map(|offer| offer.method).max());
+    }
+    let board = roster.entries.iter().find_map(|entry| match entry {
+        Entry::Simulated(simulation) => simulation.board.as_ref(),
+        _ => None,
+    });
+    let only_design = board.filter(|board| board.designs().count() == 1);
+    Ok(only_design.map(|board| board.default_method()))
+}
+
+fn items(method: MethodName) -> Vec<Item> {
+    let of_slice = |slice: BenchmarkSlice| (slice.slice.into(), slice.completions, slice.size);
+    let of_unit = |unit: BenchmarkUnit| (unit.position.into(), unit.completions, 0.0);
+    match method {
+        MethodName::Colours => benchmark::slices().into_iter().map(of_slice).collect(),
+        _ => benchmark::units().into_iter().map(of_unit).collect(),
+    }
+}
+
+fn measure(
+    roster: &Roster,
+    method: MethodName,
+    file: Option<&UnitFile>,
+    arguments: &Arguments,
+) -> anyhow::Result<Vec<Tally>> {
+    let items = items(method);
+    let whole = || items.iter().map(|&(work, ..)| work);
+    let (extent, demand) = match file {
+        Some(file) => (Extent::File, file.demand()),
+        None if arguments.full => (Extent::Whole, Demand::of(whole())),
+        None => (Extent::Sample, Demand::of(whole())),
+    };
+    // An audit's time is not the device's. The known answers still run.
+    let audit = Some(0.0);
+    let mut farm = Farm::open(roster, &Demand { audit, ..demand })?;
     let profiles = farm.wait_until_ready()?;
     let simulated = |profile: &Profile| profile.identity.as_ref().is_some_and(is_simulated);
-    let positions: Box<dyn Iterator<Item = Position>> = match job {
-        Job::Pieces(_) if profiles.iter().any(simulated) => {
-            Box::new(benchmark::pieces(SIMULATOR_DEPTH))
-        }
-        Job::Pieces(_) => Box::new(benchmark::pieces(HARDWARE_DEPTH)),
-        _ => Box::new(whole.into_iter()),
+    let depth = match profiles.iter().any(simulated) {
+        true => SIMULATOR_DEPTH,
+        false => HARDWARE_DEPTH,
     };
-    let new_tally = |profile: Profile| (profile.name.clone(), Tally::new(profile));
+    let (works, known): (Box<dyn Iterator<Item = Work>>, &[Item]) = match (file, extent, method) {
+        (Some(file), ..) => (Box::new(file.works()), &[]),
+        (_, Extent::Whole, _) => (Box::new(whole()), &items),
+        (.., MethodName::Colours) => (Box::new(whole().cycle()), &items),
+        _ => (Box::new(benchmark::pieces(depth).map(Work::from)), &[]),
+    };
+    let new_tally = |profile: Profile| (profile.name.clone(), Tally::new(profile, method, extent));
     let mut tallies: BTreeMap<_, _> = profiles.into_iter().map(new_tally).collect();
 
-    let start = Instant::now();
+    let (start, time) = (
+        Instant::now(),
+        Duration::from_secs(arguments.seconds.into()),
+    );
     let record = |counted: Counted| {
-        let device = &counted.source.device;
-        if let Job::Full = job {
-            let (index, count) = (counted.index as usize, counted.count);
-            let known = units[index].completions;
+        let (device, count) = (&counted.source.device, counted.count);
+        let item = (counted.index as usize)
+            .checked_rem(known.len())
+            .map(|index| known[index]);
+        if let Some((_, completions, _)) = item {
             ensure!(
-                count == known,
-                "{device} counted {count} for a unit with {known} completions"
+                count == completions,
+                "{device} counted {count} for a unit with {completions} completions"
             );
         }
         // A board that `auto` finds in mid-run has had less time than the others.
         if let Some(tally) = tallies.get_mut(device) {
             tally.units += 1;
-            tally.solutions += u128::from(counted.count);
+            tally.solutions += u128::from(count);
+            tally.mean_slices += item.map_or(0.0, |(.., size)| size);
             tally.engine_cycles += counted.cycles;
             tally.seconds = start.elapsed().as_secs_f64();
         }
         // Stopping at a result, and not between two, gives even a slow device a figure.
-        match job {
-            Job::Pieces(time) if start.elapsed() >= *time => Err(TimeIsUp.into()),
-            _ => Ok(()),
+        match extent == Extent::Sample && start.elapsed() >= time {
+            true => Err(TimeIsUp.into()),
+            false => Ok(()),
         }
     };
-    match farm.stream(positions.map(Work::Position), None, record) {
+    match farm.stream(works, None, record) {
         Err(error) if !error.is::<TimeIsUp>() => Err(error),
         _ => Ok(tallies.into_values().collect()),
-    }
-}
-
-impl Tally {
-    fn new(profile: Profile) -> Self {
-        Self {
-            profile,
-            units: 0,
-            solutions: 0,
-            engine_cycles: 0,
-            seconds: 0.0,
-        }
-    }
-
-    fn row(&self, job: &Job, manifest: &Manifest) -> Row {
-        let identity = self.profile.identity;
-        let board = identity.filter(|identity| !is_simulated(identity));
-        let clock_mhz = board.map(|identity| f64::from(identity.clock_khz) / 1000.0);
-        let rate = match (job, clock_mhz) {
-            _ if self.units == 0 => 0.0,
-            // Eight units cannot fill a large array, so its own cycle counts give its speed.
-            (Job::Full, Some(mhz)) => {
-                let cycles_a_second = mhz * 1e6 * self.profile.engines as f64;
-                self.solutions as f64 / self.engine_cycles as f64 * cycles_a_second
-            }
-            _ => self.solutions as f64 / self.seconds,
-        };
-        let hash = board.map(|identity| format!("{:08x}", identity.design_hash));
-        let mut shipped = manifest.bitstreams.values();
-        let record = shipped.find(|record| Some(&record.stamp.design_hash) == hash.as_ref());
-        let model = board.and_then(|identity| Board::with_number(identity.board));
-        let is_benchmark = !matches!(job, Job::File(_));
-        Row {
-            device: self.profile.name.clone(),
-            design: OURS,
-            method: Some(MethodName::Coronal),
-            supply: None,
-            part: model.map(|model| model.part),
-            engines: self.profile.engines as u32,
-            clock_mhz,
-            cells: record.map(|record| record.cells),
-            pace: match is_benchmark {
-                true => Pace::SolverEquivalents(rate / SOLUTIONS_PER_SECOND_PER_SE),
-                false => Pace::SolutionsPerSecond(rate),
-            },
-            known: match (identity, board) {
-                (Some(_), None) => Known::Simulated,
-                _ => Known::Measured,
-            },
-        }
-    }
-
-    fn json(&self, mut row: Value) -> Value {
-        row["units"] = json!(self.units);
-        row["solutions"] = json!(self.solutions.to_string());
-        row["engine_cycles"] = json!(self.profile.identity.map(|_| self.engine_cycles));
-        row["seconds"] = json!(self.seconds);
-        row
-    }
-
-    fn remark(&self, job: &Job) -> String {
-        let mut remark = format!(
-            "{}: {} solutions of {} units in {:.1} s",
-            self.profile.name, self.solutions, self.units, self.seconds
-        );
-        if self.engine_cycles > 0 && self.solutions > 0 {
-            let cycles = self.engine_cycles as f64;
-            let each = cycles / self.solutions as f64;
-            remark += &format!(", in {cycles} engine cycles, {each:.2} a solution");
-            if matches!(job, Job::Full) && self.units == benchmark::units().len() as u64 {
-                let speed = BENCHMARK_Q27_CYCLES as f64 / cycles;
-                remark += &format!(": {speed:.2} SE for each engine at 100 MHz");
-            }
-        }
-        remark
     }
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::devices::{describe, identity_json};
 use crate::board::{Board, Memory};
-use crate::device::Address;
+use crate::device::{Address, Sustained};
 use crate::failure::bad_input;
 use crate::farm::{Entry, read_farm_file};
 use crate::method::MethodName;
@@ -47,6 +47,9 @@ pub struct Arguments {
     /// Test at most K engines of each board, to cap its power draw
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(1..=126))]
     active_engines: Option<u8>,
+    /// Run only the known answers, and skip the half minute that finds how many engines can be busy at once
+    #[arg(long)]
+    no_load_test: bool,
     /// How long a loaded board may take to bring its port back, and to greet
     #[arg(long, value_name = "SECONDS", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..))]
     port_timeout: u32,
@@ -111,6 +114,7 @@ fn single_job(arguments: &Arguments) -> anyhow::Result<Job> {
         port: arguments.port.as_ref().map(address).transpose()?,
         programmer: arguments.programmer.clone(),
         memory: arguments.memory,
+        test_load: !arguments.no_load_test,
         active_engines: arguments.active_engines,
     })
 }
@@ -128,12 +132,14 @@ fn farm_jobs(arguments: &Arguments, path: &Path) -> anyhow::Result<Vec<Job>> {
             );
             continue;
         };
+        let design = board.design_for(port.method.or(arguments.method))?;
         jobs.push(Job {
-            image: Image::shipped(&board, board.design_for(arguments.method)?.method)?,
+            image: Image::shipped(&board, design.method)?,
             board,
             port: Some(address),
             programmer: None,
             memory: arguments.memory,
+            test_load: !arguments.no_load_test,
             active_engines: port.active_engines.or(arguments.active_engines),
         });
     }
@@ -151,19 +157,41 @@ fn success(job: &Job, confirmed: &Confirmed) -> (String, Value) {
         port,
         memory,
         identity,
+        sustained,
     } = confirmed;
-    let text = format!(
+    let mut text = format!(
         "{port}: {}; in {memory}, known answers right",
         describe(identity)
     );
+    if let Some(sustained) = sustained {
+        text += &verdict(sustained);
+    }
     let value = json!({
         "board": job.board.name,
         "port": port,
         "confirmed": true,
         "memory": memory.to_string(),
         "design": identity_json(identity),
+        "load_test": sustained.as_ref().map(|sustained| json!({
+            "engines_offered": sustained.offered,
+            "engines_sustained": sustained.engines,
+            "fault": sustained.fault.as_ref().map(ToString::to_string),
+        })),
     });
     (text, value)
+}
+
+fn verdict(sustained: &Sustained) -> String {
+    let Sustained {
+        engines, offered, ..
+    } = sustained;
+    let count = format!("; sustains {engines} of {offered} engines");
+    match &sustained.fault {
+        None => count,
+        Some(fault) => format!(
+            "{count}. With more, {fault}. Use a better supply, or count with --active-engines {engines}"
+        ),
+    }
 }
 
 fn failure(job: &Job, error: &anyhow::Error) -> (String, Value) {

@@ -1,13 +1,15 @@
-//! The eight N = 27 units by which speed is defined, whole or in pieces.
+//! The work at N = 27 by which speed is defined: eight coronal units, and a thousand slices.
 
 use queens_puzzle::Position;
+use queens_puzzle::colours::Slices;
 use queens_puzzle::coronal::Unit;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const FILE: &str = include_str!("../../../tests/vectors/benchmark-27.csv");
+const UNITS: &str = include_str!("../../../tests/vectors/benchmark-27.csv");
+const SLICES: &str = include_str!("../../../tests/vectors/benchmark-slices-27.csv");
 
-/// One unit of the benchmark.
+/// One unit of the coronal benchmark.
 #[derive(Clone, Copy, Debug)]
 pub struct BenchmarkUnit {
     /// Its inner board.
@@ -18,13 +20,26 @@ pub struct BenchmarkUnit {
     pub q27_cycles: u64,
 }
 
-/// The units.
+/// One slice of the colours benchmark.
+#[derive(Clone, Copy, Debug)]
+pub struct BenchmarkSlice {
+    /// The slice.
+    pub slice: Slices,
+    /// What another program counts. It checks an answer, and never stands for one.
+    pub completions: u64,
+    /// Its placements as a multiple of the mean, by which a few slices stand for them all.
+    pub size: f64,
+}
+
+/// The lines of a file, other than its heading.
+fn numbers(file: &str) -> impl Iterator<Item = Vec<u64>> {
+    let parse = |line: &str| line.split(',').map(|field| field.parse().ok()).collect();
+    file.lines().filter_map(parse)
+}
+
+/// The coronal units.
 pub fn units() -> Vec<BenchmarkUnit> {
-    let parse = |line: &str| {
-        let fields: Vec<u64> = line
-            .split(',')
-            .map(|field| field.parse().ok())
-            .collect::<Option<_>>()?;
+    let parse = |fields: Vec<u64>| {
         let [n, numbers @ .., completions, q27_cycles] = fields.as_slice() else {
             return None;
         };
@@ -35,7 +50,27 @@ pub fn units() -> Vec<BenchmarkUnit> {
             q27_cycles: *q27_cycles,
         })
     };
-    FILE.lines().filter_map(parse).collect()
+    numbers(UNITS).filter_map(parse).collect()
+}
+
+/// The slices.
+pub fn slices() -> Vec<BenchmarkSlice> {
+    let lines: Vec<[u64; 6]> = numbers(SLICES)
+        .filter_map(|line| line.try_into().ok())
+        .collect();
+    let mean = lines
+        .iter()
+        .map(|[.., placements]| *placements as f64)
+        .sum::<f64>()
+        / lines.len() as f64;
+    let parse = |[n, rows, columns, odd_rows, completions, placements]: [u64; 6]| {
+        Some(BenchmarkSlice {
+            slice: Slices::slice(n as u8, rows, columns, odd_rows).ok()?,
+            completions,
+            size: placements as f64 / mean,
+        })
+    };
+    lines.into_iter().filter_map(parse).collect()
 }
 
 /// An endless, even sample of the positions `depth` queens down the units' search trees.
@@ -68,5 +103,6 @@ mod tests {
         let sum = |field: fn(&BenchmarkUnit) -> u64| units().iter().map(field).sum::<u64>();
         assert_eq!(sum(|unit| unit.q27_cycles), BENCHMARK_Q27_CYCLES);
         assert_eq!(sum(|unit| unit.completions), BENCHMARK_SOLUTIONS);
+        assert_eq!(slices().len(), 1000);
     }
 }

@@ -4,3 +4,4 @@ pub mod benchmark;
 pub mod comparison;
 pub mod speed;
 pub mod supply;
+pub mod tally;

@@ -1,4 +1,4 @@
-//! `boards` and `bench`.
+//! `boards`.
 
 use std::fs;
 use std::path::Path;
@@ -153,49 +153,4 @@ fn the_chart_in_the_docs_is_current() {
     let chart = run(&["boards", "--format", "svg"], "").answer();
     let is_current = fs::read_to_string("docs/comparison.svg").unwrap() == chart;
     assert!(is_current, "run `queens boards --out docs/comparison.svg`");
-}
-
-#[test]
-fn bench_gives_the_solutions_and_cycles_of_a_unit_file() {
-    let vectors = fs::read_to_string("tests/vectors/units-small.csv").unwrap();
-    let header = vectors.lines().next().unwrap();
-    let column = header
-        .split(',')
-        .position(|name| name == "completions")
-        .unwrap();
-    let units: Vec<_> = vectors
-        .lines()
-        .filter(|line| line.starts_with("16,"))
-        .take(8)
-        .collect();
-    let completions = |line: &&str| line.split(',').nth(column).unwrap().parse::<u64>().unwrap();
-    let expected: u64 = units.iter().map(completions).sum();
-    assert!(expected > 0);
-
-    let devices = ["--device", "sim", "--sim-engines", "2", "--device", "cpu"];
-    let arguments = [&["bench", "--json", "--units", "-"], &devices[..]].concat();
-    let result = run(&arguments, format!("{header}\n{}\n", units.join("\n"))).json();
-    assert_eq!(result["solutions"], expected.to_string());
-    assert!(result["engine_cycles"].as_u64().unwrap() > expected);
-    let [simulator, cpu] = [0, 1].map(|index| &result["devices"][index]);
-    assert_eq!(
-        (&simulator["known"], &cpu["known"]),
-        (&"simulated".into(), &"measured".into())
-    );
-    assert_eq!(cpu["solutions"], expected.to_string());
-    assert!(cpu["engine_cycles"].is_null() && cpu["solver_equivalents"].is_null());
-}
-
-#[test]
-fn bench_puts_this_machine_beside_the_models() {
-    let table = run(&["bench", "--seconds", "1", "--threads", "1"], "").answer();
-    let first = table.lines().nth(1).unwrap();
-    assert!(
-        first.starts_with("cpu") && first.contains("measured"),
-        "{table}"
-    );
-    assert!(
-        first.ends_with("years") && table.contains("VC707"),
-        "{table}"
-    );
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -11,22 +12,22 @@ use std::time::Duration;
 use queens::board::{Board, Memory, catalogue};
 use queens::device::model::ModelBoard;
 use queens::device::terminal::Terminal;
-use queens::device::{Address, Clock};
+use queens::device::{Address, ByteStream, Clock};
 use queens::toolchain::flash::{Flasher, Image, Job, Loader};
 use queens::usb::{Listing, Usb, UsbDevice, UsbPort};
 
 use super::virtual_board::{SHARED, VirtualBoard};
 use crate::support::{Outcome, run};
 
-const IDCODE_25F: u32 = 0x4111_1043;
+pub const IDCODE_25F: u32 = 0x4111_1043;
 const PATIENT: Duration = Duration::from_secs(120);
 const IMPATIENT: Duration = Duration::from_millis(300);
 
 /// A directory with the stand-in, a bitstream and the boards' ports.
-struct Bench(tempfile::TempDir);
+pub struct Bench(tempfile::TempDir);
 
 impl Bench {
-    fn new(behaviour: &str) -> Self {
+    pub fn new(behaviour: &str) -> Self {
         let bench = Self(tempfile::tempdir().unwrap());
         let stand_in = Path::new("tests/cli/boards/openFPGALoader")
             .canonicalize()
@@ -37,7 +38,7 @@ impl Bench {
         bench
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
@@ -48,7 +49,7 @@ impl Bench {
     }
 
     /// The arguments of each call, without the file.
-    fn calls(&self) -> Vec<String> {
+    pub fn calls(&self) -> Vec<String> {
         let calls = fs::read_to_string(self.path("bin/calls")).unwrap_or_default();
         calls
             .lines()
@@ -57,7 +58,7 @@ impl Bench {
     }
 
     /// The start of an ECP5 bitstream, with a record that promises this design.
-    fn bitstream(&self, idcode: u32, design_hash: &str) -> PathBuf {
+    pub fn bitstream(&self, idcode: u32, design_hash: &str) -> PathBuf {
         let commands = [0xffff_bdb3, 0xffff_ffff, 0x3b00_0000, 0xe200_0000, idcode];
         fs::write(
             self.path("own.bit"),
@@ -78,6 +79,7 @@ impl Bench {
             programmer: None,
             memory: None,
             active_engines: None,
+            test_load: false,
         }
     }
 
@@ -123,7 +125,7 @@ impl Bench {
             .map_err(|error| format!("{error:#}"))
     }
 
-    fn command(&self, subcommand: &str, arguments: &[&str]) -> Outcome {
+    pub fn command(&self, subcommand: &str, arguments: &[&str]) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_queens"));
         command
             .env("QUEENS_TOOLS_DIR", self.path(""))
@@ -185,6 +187,7 @@ fn the_command_confirms_a_load_and_catches_one_that_only_claims_success() {
         (&confirmed["confirmed"], &confirmed["memory"]),
         (&true.into(), &"sram".into())
     );
+    assert_eq!(confirmed["load_test"]["engines_sustained"], 2);
 }
 
 #[test]
@@ -208,19 +211,22 @@ fn a_missing_udev_rule_gets_the_path_and_the_fix() {
     );
 }
 
-/// Flashes a modelled board that greets with the right hash.
-fn flash_model(bench: &Bench, mut model: ModelBoard) -> Result<String, String> {
-    let job = bench.job(Some("ttyA"), &format!("{:x}", model.identity.design_hash));
-    let (terminal, stop) = (
-        Terminal::open(&bench.path("ttyA")).unwrap(),
-        AtomicBool::new(false),
-    );
-    std::thread::scope(|scope| {
-        scope.spawn(|| terminal.serve(&mut model, &stop).unwrap());
-        let outcome = bench.flash(&job, PATIENT);
+/// Does something while a modelled board is on a port.
+pub fn serving<T>(port: &Path, mut board: impl ByteStream, action: impl FnOnce() -> T) -> T {
+    let (terminal, stop) = (Terminal::open(port).unwrap(), AtomicBool::new(false));
+    let outcome = std::thread::scope(|scope| {
+        scope.spawn(|| terminal.serve(&mut board, &stop).unwrap());
+        let outcome = catch_unwind(AssertUnwindSafe(action));
         stop.store(true, Ordering::Relaxed);
         outcome
-    })
+    });
+    outcome.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// Flashes a modelled board that greets with the right hash.
+fn flash_model(bench: &Bench, model: ModelBoard) -> Result<String, String> {
+    let job = bench.job(Some("ttyA"), &format!("{:x}", model.identity.design_hash));
+    serving(&bench.path("ttyA"), model, || bench.flash(&job, PATIENT))
 }
 
 #[test]
@@ -336,6 +342,12 @@ fn the_real_loader_takes_every_command_line() {
             .unwrap()
     };
     let known = String::from_utf8(output(&["--list-boards"]).stdout).unwrap();
+    let behind = real
+        .behind_cable(&catalogue()[0], "dirtyjtag")
+        .unwrap()
+        .loader;
+    assert_eq!(behind.cable.unwrap(), "dirtyJtag");
+    assert_eq!(behind.usb_id.to_string(), "1209:c0ca");
     assert!(!output(&["--no-such-flag", "--help"]).status.success());
     for board in catalogue() {
         let is_too_new = board.name == "tangnano20k" && real.version().unwrap().contains("v0.10.");

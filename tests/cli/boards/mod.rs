@@ -1,8 +1,10 @@
 //! The hardware commands, the shipped bitstreams, and the netlists behind them.
 
+mod bench;
 mod build;
 mod compare;
 mod flash;
+mod flash_command;
 mod flow;
 mod link;
 mod link_model;

@@ -20,7 +20,10 @@ use target::Target;
 
 use super::process::note;
 use crate::board::{Board, Memory};
-use crate::device::{Address, Clock, Fault, Gateware, LinkSettings, SerialConnector, listen};
+use crate::device::{
+    Address, Clock, Fault, Gateware, LinkSettings, LoadStep, SerialConnector, Sustained, listen,
+    load_test,
+};
 use crate::failure::bad_input;
 use crate::method::MethodName;
 use crate::usb::Usb;
@@ -42,8 +45,10 @@ pub struct Job {
     pub programmer: Option<String>,
     /// Where to put the design. With none, SRAM if the board allows it.
     pub memory: Option<Memory>,
-    /// A cap on the engines that run the known answers.
+    /// A cap on the engines that are tested.
     pub active_engines: Option<u8>,
+    /// Whether to find out how many engines the board can keep busy.
+    pub test_load: bool,
 }
 
 /// A board that runs the design and has passed the known answers.
@@ -55,9 +60,12 @@ pub struct Confirmed {
     pub memory: Memory,
     /// Its greeting.
     pub identity: Identity,
+    /// What the load test found, if it ran.
+    pub sustained: Option<Sustained>,
 }
 
 /// What loads boards on this machine.
+#[derive(Clone)]
 pub struct Flasher {
     /// openFPGALoader.
     pub loader: Loader,
@@ -68,17 +76,11 @@ pub struct Flasher {
 }
 
 impl Flasher {
-    /// Loads the board, reads its design hash back and runs known answers on each engine.
+    /// Loads the board, reads its design hash back and tests its engines.
     pub fn flash(&self, job: &Job) -> anyhow::Result<Confirmed> {
         let board = &job.board;
         let memory = choose_memory(board, job.memory)?;
-        let listing = self.usb.list();
-        let target = Target::choose(
-            board,
-            job.port.as_ref(),
-            job.programmer.as_deref(),
-            &listing,
-        )?;
+        let target = self.aim(job)?;
         let baud = Some(job.image.baud);
         let mut connector = SerialConnector::new(target.port.clone(), baud, self.usb.clone());
         check_occupant(board, &mut connector)?;
@@ -99,19 +101,59 @@ impl Flasher {
             greeting.design_hash,
             job.image.design_hash
         );
-        note(format!("Running known answers on {port}"));
-        let settings = LinkSettings {
-            active_engines: job.active_engines,
-            greeting_timeout: self.patience,
-        };
-        let identity = Gateware::new(Box::new(connector), settings, Clock::system())
-            .examine()
-            .with_context(|| format!("the design is loaded, but {port} fails its test"))?;
+        let tested = self.test(job, memory, target, connector);
+        let (identity, sustained) =
+            tested.with_context(|| format!("the design is loaded, but {port} fails its test"))?;
         Ok(Confirmed {
             port,
             memory,
             identity,
+            sustained,
         })
+    }
+
+    fn aim(&self, job: &Job) -> anyhow::Result<Target> {
+        let (port, programmer) = (job.port.as_ref(), job.programmer.as_deref());
+        Target::choose(&job.board, port, programmer, &self.usb.list())
+    }
+
+    fn test(
+        &self,
+        job: &Job,
+        memory: Memory,
+        target: Target,
+        mut connector: SerialConnector,
+    ) -> Result<(Identity, Option<Sustained>), Fault> {
+        note("Running known answers");
+        let settings = LinkSettings {
+            active_engines: job.active_engines,
+            greeting_timeout: self.patience,
+        };
+        if !job.test_load {
+            let identity =
+                Gateware::new(Box::new(connector), settings, Clock::system()).examine()?;
+            return Ok((identity, None));
+        }
+        // A board that browns out loses what is in SRAM. It may return under another port name and
+        // USB address, but in the same socket.
+        if memory == Memory::Sram {
+            let (flasher, mut job) = (self.clone(), job.clone());
+            job.programmer = target.programmer.map(|device| device.port_path);
+            connector = connector.reloading(move |path, _| {
+                job.port = Some(Address::Path(path.display().to_string()));
+                let load = |target| flasher.loader.load(&job.board, &job.image, memory, &target);
+                let loaded = flasher.aim(&job).and_then(load);
+                loaded
+                    .inspect_err(|error| note(format!("Cannot load it again: {error:#}")))
+                    .is_ok()
+            });
+        }
+        let tell = |LoadStep { engines, fault }: &LoadStep| match fault {
+            None => note(format!("Load test with {engines} busy: passed")),
+            Some(fault) => note(format!("Load test with {engines} busy: {fault}")),
+        };
+        let sustained = load_test(Box::new(connector), settings, Clock::system(), tell)?;
+        Ok((sustained.identity, Some(sustained)))
     }
 
     /// A port that comes back is first absent, then not yet ours, and perhaps briefly busy.

@@ -1,0 +1,127 @@
+//! `bench`.
+
+use std::fs;
+use std::time::Duration;
+
+use queens::device::Clock;
+use queens::device::model::ModelBoard;
+use serde_json::json;
+
+use super::flash::serving;
+use crate::support::run;
+
+#[test]
+fn bench_gives_the_solutions_and_cycles_of_a_unit_file() {
+    let vectors = fs::read_to_string("tests/vectors/units-small.csv").unwrap();
+    let header = vectors.lines().next().unwrap();
+    let column = header
+        .split(',')
+        .position(|name| name == "completions")
+        .unwrap();
+    let units: Vec<_> = vectors
+        .lines()
+        .filter(|line| line.starts_with("16,"))
+        .take(8)
+        .collect();
+    let completions = |line: &&str| line.split(',').nth(column).unwrap().parse::<u64>().unwrap();
+    let expected: u64 = units.iter().map(completions).sum();
+    assert!(expected > 0);
+
+    let devices = ["--device", "sim", "--sim-engines", "2", "--device", "cpu"];
+    let arguments = [&["bench", "--json", "--units", "-"], &devices[..]].concat();
+    let result = run(&arguments, format!("{header}\n{}\n", units.join("\n"))).json();
+    assert_eq!(result["solutions"], expected.to_string());
+    assert!(result["engine_cycles"].as_u64().unwrap() > expected);
+    let [simulator, cpu] = [0, 1].map(|index| &result["devices"][index]);
+    assert_eq!(
+        (&simulator["known"], &cpu["known"]),
+        (&"simulated".into(), &"measured".into())
+    );
+    assert_eq!(cpu["solutions"], expected.to_string());
+    assert!(cpu["engine_cycles"].is_null() && cpu["solver_equivalents"].is_null());
+}
+
+#[test]
+fn bench_puts_this_machine_beside_the_models() {
+    let outcome = run(&["bench", "--seconds", "1", "--threads", "1"], "");
+    assert_eq!(outcome.stderr.matches("--method colours").count(), 1);
+    let table = outcome.answer();
+    let first = table.lines().nth(1).unwrap();
+    assert!(
+        first.starts_with("cpu") && first.contains("measured"),
+        "{table}"
+    );
+    assert!(
+        first.ends_with("years") && table.contains("VC707"),
+        "{table}"
+    );
+}
+
+/// The heading and the chosen lines of a file of vectors, and the sum of their completions.
+fn vectors(name: &str, is_chosen: impl Fn(&str) -> bool) -> (String, u64) {
+    let text = fs::read_to_string(format!("tests/vectors/{name}")).unwrap();
+    let (heading, rest) = text.split_once('\n').unwrap();
+    let column = heading
+        .split(',')
+        .position(|name| name == "completions")
+        .unwrap();
+    let lines: Vec<_> = rest.lines().filter(|line| is_chosen(line)).collect();
+    let completions = |line: &&str| line.split(',').nth(column).unwrap().parse::<u64>().unwrap();
+    let sum = lines.iter().map(completions).sum();
+    assert!(sum > 0);
+    (format!("{heading}\n{}\n", lines.join("\n")), sum)
+}
+
+#[test]
+fn bench_counts_colour_files_plainly_and_refuses_the_other_method() {
+    for name in ["slices-small.csv", "rowsets.csv"] {
+        let (file, sum) = vectors(name, |line| line.starts_with("12,"));
+        let result = run(&["bench", "--json", "--units", "-"], &*file).json();
+        assert_eq!(result["solutions"], sum.to_string());
+        assert_eq!(result["devices"][0]["method"], "colours");
+        assert!(result["devices"][0]["days_for_27"].is_null());
+        run(&["bench", "--method", "coronal", "--units", "-"], file)
+            .assert_fails(2, "units of the colours method");
+    }
+}
+
+#[test]
+fn a_boards_own_design_and_cycles_give_its_days() {
+    let directory = tempfile::tempdir().unwrap();
+    let port = directory.path().join("tty");
+    let model = ModelBoard::colours(29, 30, &Clock::system())
+        .behaving(|_, _, count| (Some(count), Duration::from_millis(2)));
+    let bench = [
+        "bench",
+        "--json",
+        "--full",
+        "--device",
+        port.to_str().unwrap(),
+    ];
+    let result = serving(&port, model, || run(&bench, "").json());
+    let (_, sum) = vectors("benchmark-slices-27.csv", |_| true);
+    assert_eq!(result["solutions"], sum.to_string());
+    let board = &result["devices"][0];
+    assert_eq!(
+        (&board["method"], &board["units"]),
+        (&json!("colours"), &json!(1000))
+    );
+    let expected = 7.05e9 * 0.002 / 30.0 / 86_400.0;
+    let days = board["days_for_27"].as_f64().unwrap();
+    assert!((days / expected - 1.0).abs() < 1e-6, "{days}");
+}
+
+#[test]
+fn the_colours_benchmark_runs_on_the_cpu_without_a_hint() {
+    let outcome = run(
+        &["bench", "--json", "--method", "colors", "--seconds", "1"],
+        "",
+    );
+    assert!(!outcome.stderr.contains("--method"), "{outcome:?}");
+    let cpu = &outcome.json()["devices"][0];
+    assert_eq!(
+        (&cpu["method"], &cpu["known"]),
+        (&json!("colours"), &json!("measured"))
+    );
+    assert!(cpu["days_for_27"].is_number(), "{cpu}");
+}

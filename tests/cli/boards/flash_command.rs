@@ -1,0 +1,121 @@
+//! `flash` as users run it: methods, cables, hints and the load test, on modelled boards.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+
+use queens::device::model::{ModelBoard, Symptom};
+use queens::device::terminal::Terminal;
+use queens::device::{ByteStream, Clock};
+use queens_protocol::{Report, ReportDecoder};
+
+use super::flash::{Bench, IDCODE_25F, serving};
+use crate::support::Outcome;
+
+const ULX3S: &str = "--board ulx3s-25f";
+
+fn flash(bench: &Bench, arguments: &str) -> Outcome {
+    let line = format!("--port ttyA --bitstream own.bit {arguments}");
+    bench.command("flash", &line.split(' ').collect::<Vec<_>>())
+}
+
+/// Four engines, and the record of their build. A slow clock makes for jobs that are soon counted.
+fn weak_board(bench: &Bench, most_busy: u8) -> ModelBoard {
+    let mut model = ModelBoard::colours(18, 4, &Clock::system());
+    (model.identity.clock_khz, model.identity.beat_log2) = (4_000, 20);
+    bench.bitstream(IDCODE_25F, &format!("{:x}", model.identity.design_hash));
+    let record = fs::read_to_string(bench.path("build.toml")).unwrap();
+    fs::write(bench.path("build.toml"), record + "\nmethod = 'colours'").unwrap();
+    model.browning_out(most_busy, Symptom::Restart)
+}
+
+/// A board whose design is in SRAM. It runs while a file exists, which a restart removes.
+struct Volatile {
+    board: ModelBoard,
+    design: PathBuf,
+    decoder: ReportDecoder,
+    is_in_a_run: bool,
+}
+
+impl ByteStream for Volatile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self.design.exists() {
+            true => self.board.write(bytes),
+            false => Ok(()),
+        }
+    }
+
+    fn read(&mut self, bytes: &mut Vec<u8>) -> io::Result<()> {
+        let mut sent = Vec::new();
+        self.board.read(&mut sent)?;
+        for report in sent
+            .iter()
+            .filter_map(|&byte| self.decoder.push(byte)?.ok())
+        {
+            let (Report::Status(progress, _) | Report::Result(progress, _)) = report;
+            if std::mem::replace(&mut self.is_in_a_run, progress.run != 0) && progress.run == 0 {
+                fs::remove_file(&self.design)?;
+            }
+        }
+        if self.design.exists() {
+            bytes.append(&mut sent);
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_board_that_browns_out_is_loaded_again_and_its_limit_is_told() {
+    let bench = Bench::new("touch design");
+    let board = Volatile {
+        board: weak_board(&bench, 2),
+        design: bench.path("design"),
+        decoder: ReportDecoder::default(),
+        is_in_a_run: false,
+    };
+    let arguments = format!("{ULX3S} --port-timeout 5");
+    let said = serving(&bench.path("ttyA"), board, || {
+        flash(&bench, &arguments).answer()
+    });
+    assert!(said.contains("sustains 2 of 4 engines"), "{said}");
+    assert!(said.contains("--active-engines 2"), "{said}");
+    assert!(bench.calls().len() > 1 && bench.path("design").exists());
+}
+
+#[test]
+fn a_board_that_sustains_nothing_fails_unless_the_load_test_is_skipped() {
+    let bench = Bench::new("true");
+    serving(&bench.path("ttyA"), weak_board(&bench, 0), || {
+        flash(&bench, ULX3S).assert_fails(1, "fails its test");
+        let skipped = flash(&bench, &format!("{ULX3S} --no-load-test --json")).json();
+        assert!(skipped["confirmed"] == true && skipped["load_test"].is_null());
+    });
+}
+
+#[test]
+fn a_bitstream_of_the_other_method_is_refused() {
+    let bench = Bench::new("true");
+    // As the first release recorded a build, with no method.
+    bench.bitstream(IDCODE_25F, "0");
+    flash(&bench, &format!("{ULX3S} --method colors")).assert_fails(2, "holds a coronal design");
+    let coronal = ["--board", "colorlight-5a-75b", "--method", "coronal"];
+    bench
+        .command("flash", &coronal)
+        .assert_fails(2, "has no coronal design");
+    assert!(bench.calls().is_empty());
+}
+
+#[test]
+fn a_cable_is_passed_on_and_a_failed_load_gets_the_boards_hint() {
+    let bench = Bench::new("echo 'JTAG init failed'; exit 1");
+    let _blank = Terminal::open(&bench.path("ttyA")).unwrap();
+    bench.bitstream(IDCODE_25F, "0");
+    let colorlight = |flags: &str| flash(&bench, &format!("--board colorlight-5a-75b{flags}"));
+    colorlight("").assert_fails(1, "it needs a JTAG cable");
+    colorlight(" --cable FT232").assert_fails(1, "JTAG init failed");
+    colorlight(" --cable string").assert_fails(2, "no cable named 'string': choose ft232");
+    assert_eq!(
+        bench.calls(),
+        ["-b colorlight -m -c ft2232", "-b colorlight -m -c ft232"]
+    );
+}
