@@ -2,13 +2,16 @@
 
 use std::sync::Once;
 
-use queens_hdl::Design;
+use queens_hdl::{Design, Gateware, colours};
 use serde::Deserialize;
 
 use super::{Board, Pll};
 use crate::failure::bad_input;
 use crate::method::MethodName;
 use crate::output::remark;
+
+/// No colours engine is built for less.
+const SMALLEST_COLOURS_N: u8 = 8;
 
 /// The parameters of a build.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -112,17 +115,23 @@ impl Board {
     }
 
     /// The gateware for this board, at the clock that its PLL really makes.
-    pub fn gateware(&self, choice: &DesignChoice) -> anyhow::Result<Design> {
+    pub fn gateware(&self, choice: &DesignChoice) -> anyhow::Result<Gateware> {
         choice.check().map_err(bad_input)?;
         let clock_khz = Pll::at_most(self, choice.clock_mhz)?.khz();
         let (number, engines, baud) = (self.number, choice.engines, choice.baud);
-        match choice.method {
+        let gateware = match choice.method {
             MethodName::Coronal => {
                 let side = side_for(choice.max_n)?;
-                Design::for_board(number, side, engines, clock_khz, baud).map_err(bad_input)
+                Design::for_board(number, side, engines, clock_khz, baud).map(Gateware::from)
             }
-            method => Err(bad_input(format!("there is no {method} gateware"))),
-        }
+            MethodName::Colours => {
+                let max_n = choice.max_n.max(SMALLEST_COLOURS_N);
+                colours::Design::for_board(number, max_n, engines, clock_khz, baud)
+                    .map(Gateware::from)
+            }
+            MethodName::Join => return Err(bad_input("the join runs only on the CPU")),
+        };
+        gateware.map_err(bad_input)
     }
 
     pub(super) fn check_designs(&self) -> Result<(), String> {

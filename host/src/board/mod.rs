@@ -78,7 +78,6 @@ impl Board {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::method::MethodName;
 
     #[test]
     fn built_in_boards_are_valid_and_only_twins_share_a_number() {
@@ -88,9 +87,9 @@ mod tests {
             assert_eq!(announced.chip.device, board.chip.device);
             assert_eq!(announced.pins, board.pins);
             assert!(announced.designs().eq(board.designs()));
-            board
-                .gateware(&board.borrowed_design(MethodName::Coronal).unwrap())
-                .unwrap();
+            for design in board.designs() {
+                board.gateware(&design).unwrap();
+            }
             let path = format!("constraints/{}.toml", board.name);
             assert_eq!(Board::find(&path).unwrap(), board);
             assert_eq!(Board::find(&board.name.to_uppercase()).unwrap(), board);

@@ -3,6 +3,8 @@
 //! Coronal speed rests on `tests/vectors/benchmark-27.csv`, and that of the colour product on
 //! `benchmark-slices-27.csv` beside it.
 
+use queens_sim::colours::BENCHMARK_SLICE_CYCLES;
+
 use crate::board::DesignChoice;
 use crate::ledger::published_total;
 use crate::method::MethodName;
@@ -23,9 +25,6 @@ pub const SOLUTIONS_PER_SECOND_PER_SE: f64 =
 
 /// The colour product's slices for N = 27, of which symmetry leaves an eighth.
 pub const SLICES_OF_27: f64 = 7.05e9;
-
-/// An estimate for a mean slice: 1.31 cycles for each of its placements.
-const BENCHMARK_SLICE_CYCLES: f64 = 340_000.0;
 
 /// The seconds in a day.
 pub const DAY: f64 = 86_400.0;

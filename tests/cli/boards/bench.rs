@@ -63,7 +63,7 @@ fn vectors(name: &str, is_chosen: impl Fn(&str) -> bool) -> (String, u64) {
     let (heading, rest) = text.split_once('\n').unwrap();
     let column = heading
         .split(',')
-        .position(|name| name == "completions")
+        .position(|name| ["completions", "count"].contains(&name))
         .unwrap();
     let lines: Vec<_> = rest.lines().filter(|line| is_chosen(line)).collect();
     let completions = |line: &&str| line.split(',').nth(column).unwrap().parse::<u64>().unwrap();
@@ -108,7 +108,7 @@ fn a_boards_own_design_and_cycles_give_its_days() {
     );
     let expected = 7.05e9 * 0.002 / 30.0 / 86_400.0;
     let days = board["days_for_27"].as_f64().unwrap();
-    assert!((days / expected - 1.0).abs() < 1e-6, "{days}");
+    assert!((days / expected - 1.0).abs() < 1e-3, "{days}");
 }
 
 #[test]

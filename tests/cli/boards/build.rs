@@ -28,6 +28,42 @@ fn the_wrapper_serves_the_boards_pins() {
 }
 
 #[test]
+fn the_method_is_coronal_unless_it_is_named_or_the_board_has_no_other() {
+    let verilog = |arguments: &str| {
+        let line = format!("verilog --json --wrapper --engines 1 --board {arguments}");
+        run(&line.split(' ').collect::<Vec<_>>(), "")
+    };
+    for (arguments, method, max_n, hints) in [
+        ("ulx3s-25f --max-n 10", "coronal", 12, 1),
+        ("ulx3s-25f --max-n 30 --method Colors", "colours", 30, 0),
+        ("colorlight-5a-75b", "colours", 29, 0),
+        ("tests/vectors/board-1.toml --max-n 10", "coronal", 12, 0),
+        (
+            "tests/vectors/board-1.toml --max-n 4 --method colours",
+            "colours",
+            8,
+            0,
+        ),
+    ] {
+        let outcome = verilog(arguments);
+        assert_eq!(outcome.stderr.matches("--method colours").count(), hints);
+        let design = outcome.json();
+        assert!(
+            design["method"] == method && design["max_n"] == max_n,
+            "{arguments}"
+        );
+        let has_led = design["verilog"]
+            .as_str()
+            .unwrap()
+            .contains("assign led = lit;");
+        assert_eq!(has_led, arguments != "colorlight-5a-75b");
+    }
+    verilog("ulx3s-25f --method colours --max-n 31").assert_fails(2, "from 1 to 30");
+    let line = "verilog --board tests/vectors/board-1.toml --method colours";
+    run(&line.split(' ').collect::<Vec<_>>(), "").assert_fails(2, "add [designs.colours]");
+}
+
+#[test]
 fn impossible_builds_are_refused_before_any_tool_runs() {
     let directory = tempfile::tempdir().unwrap();
     let out = directory.path().join("out");

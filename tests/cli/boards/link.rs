@@ -4,7 +4,8 @@ use queens::board::Board;
 use queens::device::masks;
 use queens::farm::rings;
 use queens::ledger::published_total;
-use queens_hdl::Design;
+use queens::method::MethodName::Coronal;
+use queens_hdl::{Design, Gateware};
 use queens_puzzle::Position;
 use queens_puzzle::coronal::Units;
 use queens_sim::Simulator;
@@ -19,7 +20,7 @@ use super::simulated::{CYCLES_PER_READ, Host};
 const FEWEST_CYCLES_A_SOLUTION: f64 = 15.0;
 /// The bridge's timer at 1 ms, a USB frame each way, and 2 ms for the host. Then the same with
 /// the timer left at 16 ms, as where the host cannot shorten it.
-const LATENCIES_SECONDS: [f64; 2] = [0.005, 0.020];
+pub const LATENCIES_SECONDS: [f64; 2] = [0.005, 0.020];
 
 fn sample(units: &Units, size: usize) -> Vec<Position> {
     let mut random = ChaCha8Rng::seed_from_u64(units.count());
@@ -38,6 +39,7 @@ fn hold_the_model_to_the_gateware(engines: u8) {
     let mut host = Host::connect_trusting(circuit, design.clock_khz);
     let link = Link {
         identity: host.identity,
+        digits: design.side,
         byte: 10 * u64::from(design.baud_divider),
         latency: u64::from(CYCLES_PER_READ) / 2,
     };
@@ -73,7 +75,10 @@ fn slow_the_model_agrees_with_twelve_simulated_engines() {
 
 fn largest_board() -> (Board, Design) {
     let board = Board::find("ulx3s-85f").unwrap();
-    let design = board.gateware(&board.design_for(None).unwrap()).unwrap();
+    let gateware = board.gateware(&board.design(Coronal).unwrap()).unwrap();
+    let Gateware::Coronal(design) = gateware else {
+        panic!("{gateware:?}");
+    };
     (board, design)
 }
 
@@ -94,10 +99,10 @@ fn the_link_keeps_the_largest_board_busy() {
         shipped.side,
         44,
         150_000,
-        board.design_for(None).unwrap().baud,
+        board.design(Coronal).unwrap().baud,
     );
     for design in [shipped, larger.unwrap()] {
-        assert_busy(&design, board.design_for(None).unwrap().baud);
+        assert_busy(&design, board.design(Coronal).unwrap().baud);
     }
 }
 
@@ -106,6 +111,7 @@ fn assert_busy(design: &Design, baud: u32) {
     let identity = design.identity().unwrap();
     let link = |latency_seconds: f64| Link {
         identity,
+        digits: design.side,
         byte: (10.0 * hertz / f64::from(baud)) as u64,
         latency: (latency_seconds * hertz) as u64,
     };

@@ -11,6 +11,8 @@ const VISIT: u64 = 3 * ROUND_CYCLES;
 /// All times are in clock cycles.
 pub struct Link {
     pub identity: Identity,
+    /// The side of a coronal engine, or what stands for it in a colours unit's frame.
+    pub digits: u8,
     /// A byte on the wire.
     pub byte: u64,
     /// From the end of a report to the start of the frames that it makes room for.
@@ -48,7 +50,7 @@ impl Wire<'_> {
             self.report(self.next_beat, STATUS_BYTES);
             self.next_beat += 1 << self.link.identity.beat_log2;
         }
-        let frame = (unit_bytes(self.link.identity.side) + CRC_BYTES) as u64 * self.link.byte;
+        let frame = (unit_bytes(self.link.digits) + CRC_BYTES) as u64 * self.link.byte;
         while let Some((time, room)) = self.news.pop_front_if(|(time, _)| *time <= now) {
             for _ in 0..room.min(self.unsent) {
                 self.down_free = self.down_free.max(time) + frame;
@@ -80,7 +82,7 @@ impl Link {
             next_beat: 1 << self.identity.beat_log2,
         };
         let engines = u64::from(self.identity.engines);
-        let loading = (2 * u64::from(self.identity.side) - 1).div_ceil(7) * ROUND_CYCLES;
+        let loading = (2 * u64::from(self.digits) - 1).div_ceil(7) * ROUND_CYCLES;
         let lap = engines * VISIT;
         let mut finishes: Vec<Option<u64>> = vec![None; engines as usize];
         let (mut now, mut started, mut reported, mut collector_free) = (0, 0, 0, 0);

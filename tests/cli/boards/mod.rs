@@ -7,6 +7,7 @@ mod flash;
 mod flash_command;
 mod flow;
 mod link;
+mod link_colours;
 mod link_model;
 mod netlist;
 mod shipped;

@@ -27,11 +27,17 @@ pub fn yosys(directory: &Path, script: &str) -> Outcome {
     outcome
 }
 
-fn generate(max_n: &str) -> TempDir {
+fn generate(method: &str, max_n: &str) -> TempDir {
     let directory = tempfile::tempdir().unwrap();
     let file = directory.path().join("top.v");
     let design = ["--board", "ulx3s-25f", "--engines", "2", "--max-n", max_n];
-    let out = ["verilog", "--out", file.to_str().unwrap()];
+    let out = [
+        "verilog",
+        "--method",
+        method,
+        "--out",
+        file.to_str().unwrap(),
+    ];
     run(&[&out[..], &design].concat(), "").answer();
     directory
 }
@@ -39,8 +45,12 @@ fn generate(max_n: &str) -> TempDir {
 #[test]
 #[ignore = "needs Yosys"]
 fn the_verilog_has_no_latch_loop_or_undefined_name() {
-    for max_n in ["12", "27", "28"] {
-        yosys(generate(max_n).path(), CHECK).answer();
+    let coronal = ["12", "27", "28"].map(|max_n| ("coronal", max_n));
+    for (method, max_n) in coronal
+        .into_iter()
+        .chain([("colours", "8"), ("colours", "30")])
+    {
+        yosys(generate(method, max_n).path(), CHECK).answer();
     }
 }
 
@@ -58,7 +68,7 @@ fn that_check_catches_a_latch_and_an_undefined_name() {
 #[test]
 #[ignore = "needs Yosys"]
 fn the_pickers_map_to_carry_cells() {
-    let directory = generate("27");
+    let directory = generate("coronal", "27");
     let verilog = fs::read_to_string(directory.path().join("top.v")).unwrap();
     let name = |line| str::strip_prefix(line, "module ")?.split('(').next();
     let modules = verilog.lines().filter_map(name);

@@ -1,0 +1,61 @@
+//! The link model for colours gateware, on units whose cycles come from the engine's model.
+
+use queens::board::Board;
+use queens::method::MethodName;
+use queens_protocol::colours::unit::UNIT_DIGITS;
+use queens_puzzle::colours::Units;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::link::LATENCIES_SECONDS;
+use super::link_model::Link;
+
+/// Neighbours in the numbering cost alike, so short units come in stretches that strain the link.
+/// A run is therefore sampled at so many even places, and each stands for a stretch of units.
+const PLACES: u64 = 24;
+const STRETCH: usize = 1000;
+
+/// The lengths of a whole run in small, in the order in which a host sends it.
+fn run_of(n: u8) -> Vec<u64> {
+    let units = Units::new(n).unwrap();
+    let mut random = ChaCha8Rng::seed_from_u64(n.into());
+    let (mut lengths, spacing) = (Vec::new(), units.count() / PLACES);
+    for place in 0..PLACES {
+        let unit = units
+            .get(place * spacing + random.random_range(..spacing))
+            .unwrap();
+        let slices: Vec<_> = unit.slices().split().collect();
+        // One slice stands for its unit, and exponential lengths for its neighbours. Both make
+        // the run more uneven than a real one.
+        let cycles = |slice: &_| queens_sim::colours::cycles(&queens::device::slices(slice));
+        let mean = (slices.choose(&mut random).map_or(0, cycles) * slices.len() as u64) as f64;
+        let length = |_| (-mean * (1.0 - random.random::<f64>()).ln()) as u64;
+        lengths.extend((0..STRETCH).map(length));
+    }
+    lengths
+}
+
+#[test]
+fn the_link_keeps_the_largest_boards_colours_engines_busy() {
+    let board = Board::find("ulx3s-85f").unwrap();
+    let design = board.design(MethodName::Colours).unwrap();
+    let identity = board.gateware(&design).unwrap().identity().unwrap();
+    let hertz = f64::from(identity.clock_khz) * 1e3;
+    let link = |latency_seconds: f64| Link {
+        identity,
+        digits: UNIT_DIGITS,
+        byte: (10.0 * hertz / f64::from(design.baud)) as u64,
+        latency: (latency_seconds * hertz) as u64,
+    };
+    for n in 24..=29 {
+        let lengths = run_of(n);
+        let seconds = lengths.iter().sum::<u64>() as f64 / lengths.len() as f64 / hertz;
+        let [busy, lagging] = LATENCIES_SECONDS.map(|latency| link(latency).busy_share(&lengths));
+        println!(
+            "N = {n}: units of {seconds:.3} s on {} engines, busy {busy:.3}, or {lagging:.3} lagging",
+            design.engines
+        );
+        assert!(busy > 0.95);
+    }
+}
