@@ -12,6 +12,7 @@ use super::process::note;
 use super::sources::{Sources, checksum, read, write};
 use crate::board::{Board, catalogue};
 use crate::failure::bad_input;
+use crate::text;
 
 /// The root of the project's sources.
 #[derive(Debug)]
@@ -99,14 +100,15 @@ impl Checkout {
             .and_then(|file| file.lock().map(|()| file))
             .with_context(|| format!("cannot lock {}", path.display()))?;
         let mut manifest = Manifest::parse(&read(&path)?)?;
+        let description = self.description_path(board);
+        let described = with_defaults(&read(&description)?, stamp)?;
         change(&mut manifest)?;
         let text = toml::to_string(&manifest)?;
         write(
             &path,
             format!("# Written by `queens build --ship`.\n{text}"),
         )?;
-        let description = self.description_path(board);
-        write(&description, with_defaults(&read(&description)?, stamp)?)?;
+        write(&description, described)?;
         let name = board.design_name(stamp.method);
         note(format!("Shipped {name} into {}", self.0.display()));
         Ok(())
@@ -115,6 +117,7 @@ impl Checkout {
 
 /// A board file with new defaults, so that a build with no overrides gives the shipped file.
 fn with_defaults(description: &str, stamp: &Stamp) -> anyhow::Result<String> {
+    let description = text::tidy(description).replace("\n[design]\n", "\n[designs.coronal]\n");
     let table = format!(
         "[designs.{}]\nengines = {}\nclock_mhz = {:?}\nseed = {}\nmax_n = {}\nbaud = {}\n",
         stamp.method, stamp.engines, stamp.clock_mhz, stamp.seed, stamp.max_n, stamp.baud
@@ -146,8 +149,11 @@ mod tests {
 
     #[test]
     fn shipping_sets_or_adds_one_design_and_leaves_the_rest_of_the_file() {
-        for board in catalogue() {
-            let before = read(format!("constraints/{}.toml", board.name).as_ref()).unwrap();
+        let paths = catalogue()
+            .into_iter()
+            .map(|board| format!("constraints/{}.toml", board.name));
+        for path in paths.chain(["tests/vectors/board-1.toml".to_owned()]) {
+            let (board, before) = (Board::find(&path).unwrap(), read(path.as_ref()).unwrap());
             for method in MethodName::GATEWARE {
                 let stamp = Stamp {
                     method,

@@ -8,10 +8,10 @@ use serde::Serialize;
 use super::{Listing, UsbDevice};
 use crate::board::catalogue;
 
-/// Commands that give the group `dialout` the bridges of the supported boards, and keep
+/// Commands that give the group `dialout` the supported boards' bridges and FTDI cables, and keep
 /// ModemManager off them.
 pub const UDEV_FIX: &str = r#"  sudo tee /etc/udev/rules.d/70-queens.rules <<'END'
-ATTRS{idVendor}=="0403", ATTRS{idProduct}=="6010|6015", MODE="0660", GROUP="dialout", TAG+="uaccess", ENV{ID_MM_DEVICE_IGNORE}="1"
+ATTRS{idVendor}=="0403", ATTRS{idProduct}=="6010|6011|6014|6015", MODE="0660", GROUP="dialout", TAG+="uaccess", ENV{ID_MM_DEVICE_IGNORE}="1"
 ATTRS{idVendor}=="10c4", ATTRS{idProduct}=="ea60", MODE="0660", GROUP="dialout", TAG+="uaccess", ENV{ID_MM_DEVICE_IGNORE}="1"
 END
   sudo udevadm control --reload && sudo udevadm trigger
