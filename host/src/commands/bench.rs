@@ -13,7 +13,7 @@ use crate::failure::bad_input;
 use crate::farm::{Counted, Demand, DeviceArguments, Entry, Farm, Roster};
 use crate::method::{MethodName, hint_at_colours};
 use crate::output::remark;
-use crate::performance::benchmark::{self, BenchmarkSlice, BenchmarkUnit};
+use crate::performance::benchmark::{self, BenchmarkSlices, BenchmarkUnit};
 use crate::performance::comparison::{self, Output, Row};
 use crate::performance::tally::{Extent, Tally};
 use crate::toolchain::manifest::Manifest;
@@ -128,11 +128,15 @@ fn own_method(roster: &Roster) -> anyhow::Result<Option<MethodName>> {
     Ok(only_design.map(|board| board.default_method()))
 }
 
-fn items(method: MethodName) -> Vec<Item> {
-    let of_slice = |slice: BenchmarkSlice| (slice.slice.into(), slice.completions, slice.size);
+fn items(method: MethodName, in_whole_units: bool) -> Vec<Item> {
+    let of_slices = |known: BenchmarkSlices| (known.slices.into(), known.completions, known.size);
     let of_unit = |unit: BenchmarkUnit| (unit.position.into(), unit.completions, 0.0);
-    match method {
-        MethodName::Colours => benchmark::slices().into_iter().map(of_slice).collect(),
+    match (method, in_whole_units) {
+        (MethodName::Colours, true) => benchmark::colour_units()
+            .into_iter()
+            .map(of_slices)
+            .collect(),
+        (MethodName::Colours, false) => benchmark::slices().into_iter().map(of_slices).collect(),
         _ => benchmark::units().into_iter().map(of_unit).collect(),
     }
 }
@@ -143,7 +147,7 @@ fn measure(
     file: Option<&UnitFile>,
     arguments: &Arguments,
 ) -> anyhow::Result<Vec<Tally>> {
-    let items = items(method);
+    let items = items(method, roster.is_cpu_only() && !arguments.full);
     let whole = || items.iter().map(|&(work, ..)| work);
     let (extent, demand) = match file {
         Some(file) => (Extent::File, file.demand()),

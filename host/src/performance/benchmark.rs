@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 const UNITS: &str = include_str!("../../../tests/vectors/benchmark-27.csv");
 const SLICES: &str = include_str!("../../../tests/vectors/benchmark-slices-27.csv");
+const COLOUR_UNITS: &str = include_str!("../../../tests/vectors/colour-units-27.csv");
 
 /// One unit of the coronal benchmark.
 #[derive(Clone, Copy, Debug)]
@@ -20,20 +21,23 @@ pub struct BenchmarkUnit {
     pub q27_cycles: u64,
 }
 
-/// One slice of the colours benchmark.
+/// One slice of the colours benchmark, or one whole unit.
 #[derive(Clone, Copy, Debug)]
-pub struct BenchmarkSlice {
-    /// The slice.
-    pub slice: Slices,
+pub struct BenchmarkSlices {
+    /// What to count.
+    pub slices: Slices,
     /// What another program counts. It checks an answer, and never stands for one.
     pub completions: u64,
-    /// Its placements as a multiple of the mean, by which a few slices stand for them all.
+    /// Its placements as a multiple of a mean slice's, by which a few slices stand for them all.
     pub size: f64,
 }
 
-/// The lines of a file, other than its heading.
+/// The numbers in each line of a file, other than its heading.
 fn numbers(file: &str) -> impl Iterator<Item = Vec<u64>> {
-    let parse = |line: &str| line.split(',').map(|field| field.parse().ok()).collect();
+    let parse = |line: &str| {
+        let fields = line.split(',').filter(|field| !field.is_empty());
+        fields.map(|field| field.parse().ok()).collect()
+    };
     file.lines().filter_map(parse)
 }
 
@@ -54,23 +58,32 @@ pub fn units() -> Vec<BenchmarkUnit> {
 }
 
 /// The slices.
-pub fn slices() -> Vec<BenchmarkSlice> {
-    let lines: Vec<[u64; 6]> = numbers(SLICES)
-        .filter_map(|line| line.try_into().ok())
-        .collect();
-    let mean = lines
-        .iter()
-        .map(|[.., placements]| *placements as f64)
-        .sum::<f64>()
-        / lines.len() as f64;
-    let parse = |[n, rows, columns, odd_rows, completions, placements]: [u64; 6]| {
-        Some(BenchmarkSlice {
-            slice: Slices::slice(n as u8, rows, columns, odd_rows).ok()?,
+pub fn slices() -> Vec<BenchmarkSlices> {
+    colours(SLICES)
+}
+
+/// Eight whole units. The CPU shares work among a unit's slices, so single ones belie its speed.
+pub fn colour_units() -> Vec<BenchmarkSlices> {
+    colours(COLOUR_UNITS)
+}
+
+fn colours(file: &str) -> Vec<BenchmarkSlices> {
+    let placements: Vec<_> = numbers(SLICES).filter_map(|mut line| line.pop()).collect();
+    let mean = placements.iter().sum::<u64>() as f64 / placements.len() as f64;
+    let parse = |fields: Vec<u64>| {
+        let (masks, &[completions, placements]) = fields.split_last_chunk()?;
+        let slices = match *masks {
+            [n, rows, columns] => Slices::unit(n as u8, rows, columns),
+            [n, rows, columns, odd_rows] => Slices::slice(n as u8, rows, columns, odd_rows),
+            _ => return None,
+        };
+        Some(BenchmarkSlices {
+            slices: slices.ok()?,
             completions,
             size: placements as f64 / mean,
         })
     };
-    lines.into_iter().filter_map(parse).collect()
+    numbers(file).filter_map(parse).collect()
 }
 
 /// An endless, even sample of the positions `depth` queens down the units' search trees.
@@ -103,6 +116,6 @@ mod tests {
         let sum = |field: fn(&BenchmarkUnit) -> u64| units().iter().map(field).sum::<u64>();
         assert_eq!(sum(|unit| unit.q27_cycles), BENCHMARK_Q27_CYCLES);
         assert_eq!(sum(|unit| unit.completions), BENCHMARK_SOLUTIONS);
-        assert_eq!(slices().len(), 1000);
+        assert_eq!((slices().len(), colour_units().len()), (1000, 8));
     }
 }

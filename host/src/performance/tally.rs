@@ -75,6 +75,10 @@ impl Tally {
         let rate = self.solutions as f64 / seconds;
         match self.extent {
             Extent::File => Pace::SolutionsPerSecond(rate),
+            // Single slices say nothing of the CPU's speed on units.
+            Extent::Whole if is_colours && self.profile.identity.is_none() => {
+                Pace::SolutionsPerSecond(rate)
+            }
             _ if is_colours => {
                 Pace::SolverEquivalents(speed::of_slices(self.mean_slices / seconds))
             }
