@@ -3,8 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
-use queens::device::Clock;
 use queens::device::model::ModelBoard;
+use queens::device::{Clock, Work};
+use queens_sim::colours::{STATION_CYCLES, cycles};
 use serde_json::json;
 
 use super::flash::serving;
@@ -83,6 +84,26 @@ fn bench_counts_colour_files_plainly_and_refuses_the_other_method() {
         run(&["bench", "--method", "coronal", "--units", "-"], file)
             .assert_fails(2, "units of the colours method");
     }
+}
+
+#[test]
+fn a_simulator_takes_the_design_that_the_file_needs_and_reports_its_cycles() {
+    let (file, sum) = vectors("slices-small.csv", |line| line.starts_with("8,"));
+    let devices = ["--device", "sim", "--simulator", "builtin"];
+    let result = run(
+        &[&["bench", "--json", "--units", "-"], &devices[..]].concat(),
+        &*file,
+    )
+    .json();
+    assert_eq!(result["solutions"], sum.to_string());
+    let units = queens::unit_file::read("tests/vectors/slices-small.csv".as_ref()).unwrap();
+    let modelled = |work| match work {
+        Work::Colours(slices) if slices.n() == 8 => Some(cycles(&queens::device::slices(&slices))),
+        _ => None,
+    };
+    let least: Vec<_> = units.works().filter_map(modelled).collect();
+    let beyond = result["engine_cycles"].as_u64().unwrap() - least.iter().sum::<u64>();
+    assert!(beyond <= least.len() as u64 * STATION_CYCLES, "{beyond}");
 }
 
 #[test]

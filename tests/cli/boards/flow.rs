@@ -72,6 +72,29 @@ fn a_build_that_misses_timing_or_has_no_room_fails_and_leaves_no_bitstream() {
 }
 
 #[test]
+fn a_second_design_is_shipped_beside_the_first() {
+    let workshop = Workshop::new();
+    let description = "constraints/icebreaker.toml";
+    fs::copy(description, workshop.path(description)).unwrap();
+    fs::write(workshop.path("bitstreams/manifest.toml"), "format = 1").unwrap();
+    for flags in ["--ship", "--method colours", "--method colours --ship"] {
+        workshop.build(&format!("--seed 4 {flags}")).answer();
+    }
+    assert_eq!(workshop.read("bin/calls").matches("nextpnr").count(), 2);
+    let manifest: toml::Table = workshop.read("bitstreams/manifest.toml").parse().unwrap();
+    let board = Board::find(workshop.path(description).to_str().unwrap()).unwrap();
+    let names = ["icebreaker", "icebreaker-colours"];
+    assert_eq!(board.designs().count(), 2);
+    for (design, name) in board.designs().zip(names) {
+        let method = manifest["bitstreams"][name]["method"].as_str();
+        assert_eq!((method, design.seed), (Some(design.method.as_str()), 4));
+        assert!(workshop.path(&format!("bitstreams/{name}.bin.gz")).exists());
+    }
+    let command = manifest["bitstreams"][names[1]]["command"].to_string();
+    assert!(command.contains("--board icebreaker --method colours"));
+}
+
+#[test]
 fn seeds_share_a_netlist_and_a_finished_build_is_shipped_without_routing_again() {
     let workshop = Workshop::new();
     let record = workshop.build("--seed 1 --seeds 9 --json").json();

@@ -1,7 +1,7 @@
 //! A model of the link, held to the simulated array, tells how busy it keeps a large board.
 
 use queens::board::Board;
-use queens::device::masks;
+use queens::device::{Work, masks};
 use queens::farm::rings;
 use queens::ledger::published_total;
 use queens::method::MethodName::Coronal;
@@ -28,37 +28,50 @@ fn sample(units: &Units, size: usize) -> Vec<Position> {
     (0..size).map(pick).map(|unit| unit.position()).collect()
 }
 
-/// From units far shorter than their frames to units far longer.
-fn hold_the_model_to_the_gateware(engines: u8) {
-    let design = Design::for_simulation(12, engines);
-    let mut board = queens_sim::Board::new(&design, Simulator::Verilator).unwrap();
+/// The share of time for which the simulated engines are busy, on each list of work. The model
+/// must agree.
+pub fn busy_shares<W: Copy + Into<Work>>(
+    gateware: Gateware,
+    digits: u8,
+    most_error: f64,
+    lists: &[Vec<W>],
+) -> Vec<f64> {
+    let mut board = queens_sim::Board::with_gateware(&gateware, Simulator::Verilator).unwrap();
     let circuit = Box::new(move |bytes: &[u8], cycles: u32| {
         board.send(bytes);
         board.run(cycles.into()).unwrap()
     });
-    let mut host = Host::connect_trusting(circuit, design.clock_khz);
+    let identity = gateware.identity().unwrap();
+    let mut host = Host::connect_trusting(circuit, identity.clock_khz);
     let link = Link {
-        identity: host.identity,
-        digits: design.side,
-        byte: 10 * u64::from(design.baud_divider),
+        identity,
+        digits,
+        byte: 10 * u64::from(gateware.baud_divider()),
         latency: u64::from(CYCLES_PER_READ) / 2,
     };
-    let size = 30 * usize::from(engines);
-    let units = |n| sample(&Units::new(n, 1).unwrap(), size);
-    let whole_board = |index: usize| Position::empty(10 + (index % 3).min(1) as u8).unwrap();
-    let whole_boards = (0..size).map(whole_board).collect();
-    let compare = |positions: Vec<Position>| {
-        let (answers, cycles) = host.count(&positions);
+    let engines = identity.engines;
+    let compare = |works: &Vec<W>| {
+        let (answers, cycles) = host.count(works);
         let units: Vec<_> = answers.iter().map(|answer| answer.cycles).collect();
         let simulated = units.iter().sum::<u64>() as f64 / (f64::from(engines) * cycles);
         let modelled = link.busy_share(&units);
         println!("{engines} engines: busy {simulated:.3} simulated, {modelled:.3} modelled");
-        (simulated, modelled)
+        assert!((simulated - modelled).abs() < most_error);
+        simulated
     };
-    let shares = [units(11), units(13), units(14), whole_boards].map(compare);
-    let agree = |&(simulated, modelled): &(f64, f64)| (simulated - modelled).abs() < 0.02;
-    assert!(shares.iter().all(agree), "{shares:?}");
-    assert!(shares[0].0 < 0.5 && shares[3].0 > 0.85, "{shares:?}");
+    lists.iter().map(compare).collect()
+}
+
+/// From units far shorter than their frames to units far longer.
+fn hold_the_model_to_the_gateware(engines: u8) {
+    let design = Design::for_simulation(12, engines);
+    let size = 30 * usize::from(engines);
+    let units = |n| sample(&Units::new(n, 1).unwrap(), size);
+    let whole_board = |index: usize| Position::empty(10 + (index % 3).min(1) as u8).unwrap();
+    let whole_boards = (0..size).map(whole_board).collect();
+    let lists = [units(11), units(13), units(14), whole_boards];
+    let shares = busy_shares(design.into(), design.side, 0.02, &lists);
+    assert!(shares[0] < 0.5 && shares[3] > 0.85, "{shares:?}");
 }
 
 #[test]

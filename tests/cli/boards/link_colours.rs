@@ -1,6 +1,6 @@
 //! The link model for colours gateware, on units whose cycles come from the engine's model.
 
-use queens::board::Board;
+use queens::board::{Board, DesignChoice};
 use queens::method::MethodName;
 use queens_protocol::colours::unit::UNIT_DIGITS;
 use queens_puzzle::colours::Units;
@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::link::LATENCIES_SECONDS;
+use super::link::{LATENCIES_SECONDS, busy_shares};
 use super::link_model::Link;
 
 /// Neighbours in the numbering cost alike, so short units come in stretches that strain the link.
@@ -39,23 +39,52 @@ fn run_of(n: u8) -> Vec<u64> {
 #[test]
 fn the_link_keeps_the_largest_boards_colours_engines_busy() {
     let board = Board::find("ulx3s-85f").unwrap();
-    let design = board.design(MethodName::Colours).unwrap();
-    let identity = board.gateware(&design).unwrap().identity().unwrap();
-    let hertz = f64::from(identity.clock_khz) * 1e3;
-    let link = |latency_seconds: f64| Link {
-        identity,
-        digits: UNIT_DIGITS,
-        byte: (10.0 * hertz / f64::from(design.baud)) as u64,
-        latency: (latency_seconds * hertz) as u64,
+    let shipped = board.design(MethodName::Colours).unwrap();
+    // More engines and a faster clock than the chip has room for, as a margin.
+    let larger = DesignChoice {
+        engines: 45,
+        clock_mhz: 200.0,
+        ..shipped
     };
+    let identities =
+        [shipped, larger].map(|design| board.gateware(&design).unwrap().identity().unwrap());
     for n in 24..=29 {
         let lengths = run_of(n);
-        let seconds = lengths.iter().sum::<u64>() as f64 / lengths.len() as f64 / hertz;
-        let [busy, lagging] = LATENCIES_SECONDS.map(|latency| link(latency).busy_share(&lengths));
-        println!(
-            "N = {n}: units of {seconds:.3} s on {} engines, busy {busy:.3}, or {lagging:.3} lagging",
-            design.engines
-        );
-        assert!(busy > 0.95);
+        for identity in identities {
+            let hertz = f64::from(identity.clock_khz) * 1e3;
+            let link = |latency_seconds: f64| Link {
+                identity,
+                digits: UNIT_DIGITS,
+                byte: (10.0 * hertz / f64::from(shipped.baud)) as u64,
+                latency: (latency_seconds * hertz) as u64,
+            };
+            let seconds = lengths.iter().sum::<u64>() as f64 / lengths.len() as f64 / hertz;
+            let [busy, lagging] =
+                LATENCIES_SECONDS.map(|latency| link(latency).busy_share(&lengths));
+            println!(
+                "N = {n}: units of {seconds:.3} s on {} engines, busy {busy:.3}, or {lagging:.3} lagging",
+                identity.engines
+            );
+            assert!(busy > 0.95);
+        }
     }
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn the_model_agrees_with_two_simulated_colours_engines() {
+    let units = |n| {
+        let (units, mut random) = (Units::new(n).unwrap(), ChaCha8Rng::seed_from_u64(n.into()));
+        let pick = |_| {
+            units
+                .get(random.random_range(..units.count()))
+                .unwrap()
+                .slices()
+        };
+        (0..60).map(pick).collect()
+    };
+    let design = queens_hdl::colours::Design::for_simulation(29, 2);
+    // The model errs most at N = 7, whose units are about as long as their frames.
+    let shares = busy_shares(design.into(), UNIT_DIGITS, 0.03, &[1, 7, 12].map(units));
+    assert!(shares[0] < shares[2] && shares[2] > 0.85, "{shares:?}");
 }

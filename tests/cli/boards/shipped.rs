@@ -1,59 +1,156 @@
-//! The files in `bitstreams/` belong to today's gateware.
+//! The files in `bitstreams/` belong to today's gateware, and the README quotes them.
 
 use std::fs;
 
-use queens::board::{Family, catalogue};
+use queens::board::{Board, DesignChoice, Family, catalogue};
+use queens::method::MethodName;
+use queens::performance::comparison::{Row, duration};
+use queens::performance::speed::DAY;
 use queens::toolchain::bitstream::check_part;
-use queens::toolchain::manifest::Manifest;
+use queens::toolchain::manifest::{Manifest, Record};
 use queens::toolchain::sources::Sources;
 
+/// Verilog takes about a second an engine to generate. The design hash covers the same logic
+/// from two engines, and smaller designs of the same family cover the tools' options.
+const MOST_ENGINES_QUICKLY: u8 = 12;
+
+fn designs() -> Vec<(Board, DesignChoice)> {
+    let of_board = |board: Board| board.designs().map(move |design| (board.clone(), design));
+    catalogue().into_iter().flat_map(of_board).collect()
+}
+
+fn cure(board: &Board, design: &DesignChoice) -> String {
+    let (name, method) = (&board.name, design.method);
+    format!("run `queens build --board {name} --method {method} --ship`")
+}
+
+fn builds(manifest: &Manifest) -> Vec<(Board, DesignChoice, &Record)> {
+    let with_record = |(board, design): (Board, DesignChoice)| {
+        let record = manifest.shipped_for(&board, design.method)?;
+        Some((board, design, record))
+    };
+    designs().into_iter().filter_map(with_record).collect()
+}
+
 #[test]
-fn the_manifest_matches_the_gateware() {
+fn every_design_is_in_the_manifest_with_the_hash_of_its_gateware() {
     let manifest = Manifest::shipped().unwrap();
-    for board in catalogue() {
-        let Ok(design) = board.design(queens::method::MethodName::Coronal) else {
-            continue;
+    for (board, design) in designs() {
+        let (name, cure) = (board.design_name(design.method), cure(&board, &design));
+        let stamp = match board.chip.family {
+            Family::Xilinx7 => &manifest.estimates.get(&name).expect(&cure).stamp,
+            _ => &manifest.bitstreams.get(&name).expect(&cure).stamp,
         };
-        let name = &board.name;
-        let cure = format!("run `queens build --board {name} --ship`");
-        if board.chip.family == Family::Xilinx7 {
-            // The area is drawn out from the engine, so its own hash is enough.
-            let stamp = &manifest.estimates.get(name).expect(&cure).stamp;
-            let identity = board.gateware(&design).unwrap().identity().unwrap();
-            assert_eq!(
-                stamp.design_hash,
-                format!("{:08x}", identity.design_hash),
-                "{cure}"
-            );
-            continue;
-        }
-        let record = manifest.bitstreams.get(name).expect(&cure);
-        let sources = Sources::new(&board, &design).unwrap();
+        assert_eq!(stamp.choice(), design, "{cure}");
+        let hash = board
+            .gateware(&design)
+            .unwrap()
+            .identity()
+            .unwrap()
+            .design_hash;
+        assert_eq!(stamp.design_hash, format!("{hash:08x}"), "{cure}");
+    }
+    let entries = manifest.bitstreams.len() + manifest.estimates.len();
+    assert_eq!(entries, designs().len(), "an entry has no design");
+}
+
+fn assert_fingerprints(is_chosen: impl Fn(&Board, &DesignChoice) -> bool) {
+    let manifest = Manifest::shipped().unwrap();
+    let mut builds = builds(&manifest);
+    builds.retain(|(board, design, _)| is_chosen(board, design));
+    assert!(!builds.is_empty());
+    for (board, design, record) in builds {
+        let (sources, cure) = (
+            Sources::new(&board, &design).unwrap(),
+            cure(&board, &design),
+        );
         assert_eq!(record.stamp, sources.stamp, "{cure}");
         assert_eq!(record.sources_sha256, sources.fingerprint(), "{cure}");
-        assert!(record.routed_mhz >= record.stamp.clock_mhz, "{name}");
-        let summary = fs::read_to_string(format!("bitstreams/{name}.txt")).unwrap();
-        assert!(summary.contains("Device utilisation") && summary.contains("Max frequency"));
     }
+}
+
+fn is_quick(board: &Board, design: &DesignChoice) -> bool {
+    let is_twin = Board::with_number(board.number).as_ref() != Some(board);
+    design.engines <= MOST_ENGINES_QUICKLY && !is_twin
+}
+
+#[test]
+fn the_small_builds_come_from_todays_sources_and_options() {
+    assert_fingerprints(is_quick);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn slow_the_other_builds_come_from_todays_sources_and_options() {
+    assert_fingerprints(|board, design| !is_quick(board, design));
 }
 
 #[test]
 fn each_bitstream_is_sound_and_suits_its_own_chip_alone() {
     let manifest = Manifest::shipped().unwrap();
-    assert!(!manifest.bitstreams.is_empty());
-    for (name, record) in &manifest.bitstreams {
+    let builds = builds(&manifest);
+    assert!(!builds.is_empty());
+    for (owner, design, record) in builds {
+        let name = owner.design_name(design.method);
+        assert!(record.routed_mhz >= record.stamp.clock_mhz, "{name}");
+        let summary = fs::read_to_string(format!("bitstreams/{name}.txt")).unwrap();
+        assert!(summary.contains("Device utilisation") && summary.contains("Max frequency"));
         let bytes = record.shipped_bitstream().unwrap();
         for board in catalogue() {
-            let verdict = check_part(&board, &bytes);
+            let die = |board: &Board| (board.chip.device.clone(), board.chip.idcode);
+            let suits = check_part(&board, &bytes).is_ok();
             assert_eq!(
-                verdict.is_ok(),
-                record.part.get(..9) == board.part.get(..9),
+                suits,
+                die(&board) == die(&owner),
                 "{name} on {}",
                 board.name
             );
             for length in 0..400 {
-                assert!(check_part(&board, &bytes[..length]).is_err() || verdict.is_ok());
+                assert!(check_part(&board, &bytes[..length]).is_err() || suits);
             }
+        }
+    }
+}
+
+/// A row begins with its boards in backticks, then the method, engines x MHz and the time.
+#[test]
+fn the_readme_quotes_the_manifest() {
+    let (manifest, readme) = (
+        Manifest::shipped().unwrap(),
+        fs::read_to_string("README.md").unwrap(),
+    );
+    let cells = |line| {
+        str::split(line, '|')
+            .skip(1)
+            .map(str::trim)
+            .collect::<Vec<_>>()
+    };
+    let table: Vec<_> = readme
+        .lines()
+        .map(cells)
+        .filter(|cells| cells.len() > 4)
+        .collect();
+    for (board, design) in designs() {
+        let (name, method) = (format!("`{}`", board.name), design.method);
+        let is_its = |cells: &&Vec<&str>| cells[0].contains(&name) && cells[1] == method.as_str();
+        let Some(cells) = table.iter().find(is_its) else {
+            let is_shipped = manifest.shipped_for(&board, method).is_some();
+            assert!(
+                method != MethodName::Colours || !is_shipped,
+                "no row for {name}"
+            );
+            continue;
+        };
+        let row = Row::of_design(&board, &design, &manifest).unwrap();
+        let array = format!("{} x {}", design.engines, design.clock_mhz);
+        let time = row
+            .days_for_27()
+            .map_or("-".to_owned(), |days| duration(days * DAY));
+        assert_eq!(cells[2..4], [array, time], "{name}, {method}");
+        if let Some(supply) = row.supply.filter(|supply| supply.may_overload()) {
+            let [low, high] = supply.estimated_amps;
+            let current = format!("{low:.1} to {high:.1} A");
+            assert!(readme.contains(&current), "{name}, {method}: {current}");
         }
     }
 }

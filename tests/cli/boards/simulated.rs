@@ -7,7 +7,6 @@ use queens::device::{
     Answer, ByteStream, Clock, Connector, Device, Event, Fault, Gateware, LinkSettings, Order, Work,
 };
 use queens_protocol::Identity;
-use queens_puzzle::Position;
 
 /// Given bytes to send and cycles to run, returns the bytes that came back.
 pub type Circuit = Box<dyn FnMut(&[u8], u32) -> Vec<u8> + Send>;
@@ -113,17 +112,17 @@ impl Host {
     }
 
     /// The answers in order, and the clock cycles from the first order to the last answer.
-    pub fn count(&mut self, positions: &[Position]) -> (Vec<Answer>, f64) {
+    pub fn count(&mut self, works: &[impl Copy + Into<Work>]) -> (Vec<Answer>, f64) {
         let start = self.clock.now();
-        for &position in positions {
+        for &work in works {
             self.jobs += 1;
             self.device.order(Order::Count {
                 job: self.jobs,
-                work: Work::Position(position),
+                work: work.into(),
             });
         }
         let mut answers = Vec::new();
-        while answers.len() < positions.len() {
+        while answers.len() < works.len() {
             for event in poll(&mut self.device) {
                 if let Event::Answer(answer) = event {
                     answers.push(answer);
