@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use queens_hdl::{Design, Design as Gateware};
+use queens_hdl::{Design, Gateware, colours};
 use serde_json::json;
 
 use super::devices::{describe, identity_json};
@@ -47,8 +47,8 @@ impl Arguments {
         let max_n = self.max_n.or(own.map(|design| design.max_n));
         let (board, engines) = (model.map_or(0, |model| model.number), self.sim_engines);
         if method == MethodName::Colours {
-            let max_n = max_n.unwrap_or(USUAL_COLOURS_N);
-            return Err(bad_input(format!("no colours gateware for N = {max_n}")));
+            let design = colours::Design::for_simulation(max_n.unwrap_or(USUAL_COLOURS_N), engines);
+            return Ok(colours::Design { board, ..design }.into());
         }
         let max_n = max_n.unwrap_or(27);
         let design = Design::for_simulation(side_for(max_n)?, engines);

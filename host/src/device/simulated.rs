@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use queens_hdl::Design as Gateware;
+use queens_hdl::Gateware;
 use queens_sim::{Board, Simulator};
 
 use super::{ByteStream, Connector, Fault};
@@ -28,7 +28,7 @@ pub enum SimulatorChoice {
 impl SimulatorChoice {
     /// The quicker one for a job of so many cycles.
     pub fn best(design: &Gateware, cycles: f64) -> Self {
-        let repays = || cycles > CYCLES_WORTH_COMPILING || queens_sim::is_cached(design);
+        let repays = || cycles > CYCLES_WORTH_COMPILING || Board::is_cached(design);
         match queens_sim::verilator_installed() && repays() {
             true => Self::Verilator,
             false => Self::Builtin,
@@ -55,10 +55,10 @@ impl SimulatedConnector {
             SimulatorChoice::Builtin => Simulator::Builtin,
             SimulatorChoice::Verilator => Simulator::Verilator,
         };
-        if self.simulator == SimulatorChoice::Verilator && !queens_sim::is_cached(&self.design) {
+        if self.simulator == SimulatorChoice::Verilator && !Board::is_cached(&self.design) {
             tracing::info!(device = self.name, "compiling with Verilator, once");
         }
-        Board::new(&self.design, simulator).map_err(|error| match simulator {
+        Board::with_gateware(&self.design, simulator).map_err(|error| match simulator {
             Simulator::Builtin => Fault::Simulator(error.to_string()),
             Simulator::Verilator => {
                 Fault::Simulator(format!("{error}\n`--simulator builtin` needs no Verilator"))

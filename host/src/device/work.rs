@@ -28,7 +28,7 @@ fn rough_completions(position: &Position) -> f64 {
 /// A slice clears its table, and then takes about a cycle for each placement. Those number
 /// 260,000 at N = 27, and some 2.4 times more with each step of N.
 pub(super) fn rough_slice_cycles(n: u8) -> f64 {
-    2_000.0 + 260_000.0 * 2.4f64.powi(i32::from(n) - 27)
+    650.0 + 260_000.0 * 2.4f64.powi(i32::from(n) - 27)
 }
 
 impl Work {

@@ -8,7 +8,7 @@ use crate::failure::bad_input;
 use crate::method::{Capacity, MethodName};
 use crate::plan::Method;
 
-/// A slice costs an engine some 2,000 cycles however small the board. So a simulator, which has
+/// A slice costs an engine some 650 cycles however small the board. So a simulator, which has
 /// one engine of either kind, is done sooner by the coronal method below this N.
 pub const SIMULATED_COLOURS_FROM: u8 = 20;
 

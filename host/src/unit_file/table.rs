@@ -131,6 +131,7 @@ pub(super) fn parse(text: &str) -> Result<UnitFile> {
 
 #[cfg(test)]
 mod tests {
+    use queens_puzzle::colours::{RowSet, Slices};
     use queens_puzzle::coronal::Unit;
 
     use super::*;
@@ -158,6 +159,54 @@ mod tests {
                 [Row::Coronal(unit)],
                 "{text}"
             );
+        }
+    }
+
+    #[test]
+    fn colour_units_and_row_sets_read_the_same_however_they_were_saved() {
+        let slice = Row::Slice(Slices::slice(20, 783, 860, 756).unwrap());
+        let unit = Row::Unit(Slices::unit(8, 10, 3).unwrap());
+        let set = Row::RowSet(RowSet::new(18, 0x26e17).unwrap());
+        let slices = "n,even_rows,even_columns,odd_rows\n20,783,860,756\n8,10,3,\n";
+        for (clean, rows) in [
+            (slices, &[slice, unit][..]),
+            ("n,rowset_hex\n18,00026e17\n", &[set]),
+        ] {
+            for text in [
+                clean.replace(',', ";").replace("783", "783,0"),
+                clean.replace(',', "\t").replace('_', " ").to_uppercase(),
+                clean
+                    .replace(',', "  ")
+                    .replace("000", "0x")
+                    .replace("783", "0x30f"),
+                format!(
+                    "\u{feff}Chosen, by hand\r\n\r\n{}",
+                    clean.replace('\n', "\r\n")
+                ),
+            ] {
+                assert_eq!(parse(&text::tidy(&text)).unwrap().rows, rows, "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_ambiguous_file_is_refused() {
+        for (text, reason) in [
+            (
+                "n even_rows even_columns odd_rows completions\n8 10 3 3",
+                "line 2: it has 4 fields",
+            ),
+            (
+                "n,rowset_hex\n12,699\nn,even_rows,even_columns",
+                "line 3: a file holds one kind",
+            ),
+            ("n,rowset_hex,even_rows\n12,699,1", "two kinds"),
+            ("n,rowset_hex\n12,1.2E+04", "as text"),
+            ("n,rowset_hex,note\n12,699,\"\n12,216,\n", "line 2: a quote"),
+            ("n,even_rows\n8,1", "no column even_columns"),
+        ] {
+            let message = format!("{:#}", parse(text).unwrap_err());
+            assert!(message.contains(reason), "{message}");
         }
     }
 

@@ -13,4 +13,4 @@ mod netlist;
 mod shipped;
 mod simulated;
 mod verilog;
-mod virtual_board;
+pub mod virtual_board;

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod colours;
+mod colours_gateware;
 mod commands;
 mod crashes;
 mod fuzz;

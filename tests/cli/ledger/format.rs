@@ -33,6 +33,21 @@ fn a_coronal_ledger_of_format_1_resumes() {
     assert_eq!(ledger.total().unwrap(), Some(352));
 }
 
+/// The file has every other range.
+#[test]
+fn a_colours_ledger_of_format_2_resumes() {
+    let place = stored("ledger-2-colours-10.db");
+    let status = place.run("status", &["--json"]).json();
+    assert_eq!(
+        (&status["method"], &status["units_done"]),
+        (&"colours".into(), &36.into())
+    );
+    assert_eq!(
+        run(&["count", "10", "--ledger", &place.name], "").answer(),
+        "724\n"
+    );
+}
+
 #[test]
 fn the_published_totals_are_those_of_the_vectors() {
     let rows = include_str!("../../vectors/totals.csv").lines().skip(1);

@@ -165,7 +165,12 @@ impl Entry {
         match self {
             Self::Cpu { method, .. } => *method,
             Self::Simulated(simulation) => simulation.method,
-            Self::Port(_, port) | Self::Auto(port) => port.method,
+            Self::Port(_, port) | Self::Auto(port) => {
+                // A model that has only the colours design may be blank now, and say nothing.
+                let only = port.board.as_ref().map(Board::default_method);
+                port.method
+                    .or(only.filter(|&method| method == MethodName::Colours))
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Simulators as devices: each takes the design that the job needs.
 
 use anyhow::Result;
-use queens_hdl::{Design, Design as Gateware};
+use queens_hdl::{Design, Gateware, colours};
 
 use super::{Demand, Entry, Roster};
 use crate::board::Board;
@@ -62,7 +62,7 @@ impl Simulation {
             return Err(bad_input(format!("{}: {too_small}", self.name())));
         }
         Ok(Some(match needed.method {
-            MethodName::Colours => return Err(bad_input("there is no colours gateware")),
+            MethodName::Colours => colours::Design::for_simulation(offered, engines).into(),
             _ => Design::for_simulation(offered, engines).into(),
         }))
     }
