@@ -10,6 +10,7 @@ use queens::device::{ByteStream, Clock};
 use queens_protocol::{Report, ReportDecoder};
 
 use super::flash::{Bench, IDCODE_25F, serving};
+use super::virtual_board::VirtualBoard;
 use crate::support::Outcome;
 
 const ULX3S: &str = "--board ulx3s-25f";
@@ -19,13 +20,17 @@ fn flash(bench: &Bench, arguments: &str) -> Outcome {
     bench.command("flash", &line.split(' ').collect::<Vec<_>>())
 }
 
+fn record_colours(bench: &Bench, design_hash: &str) {
+    bench.bitstream(IDCODE_25F, design_hash);
+    let record = fs::read_to_string(bench.path("build.toml")).unwrap();
+    fs::write(bench.path("build.toml"), record + "\nmethod = 'colours'").unwrap();
+}
+
 /// Four engines, and the record of their build. A slow clock makes for jobs that are soon counted.
 fn weak_board(bench: &Bench, most_busy: u8) -> ModelBoard {
     let mut model = ModelBoard::colours(18, 4, &Clock::system());
     (model.identity.clock_khz, model.identity.beat_log2) = (4_000, 20);
-    bench.bitstream(IDCODE_25F, &format!("{:x}", model.identity.design_hash));
-    let record = fs::read_to_string(bench.path("build.toml")).unwrap();
-    fs::write(bench.path("build.toml"), record + "\nmethod = 'colours'").unwrap();
+    record_colours(bench, &format!("{:x}", model.identity.design_hash));
     model.browning_out(most_busy, Symptom::Restart)
 }
 
@@ -90,6 +95,20 @@ fn a_board_that_sustains_nothing_fails_unless_the_load_test_is_skipped() {
         let skipped = flash(&bench, &format!("{ULX3S} --no-load-test --json")).json();
         assert!(skipped["confirmed"] == true && skipped["load_test"].is_null());
     });
+}
+
+#[test]
+fn the_colours_gateware_passes_the_load_test() {
+    let bench = Bench::new("true");
+    let design = ["--method", "colours", "--sim-engines", "2"];
+    let board = VirtualBoard::start(&bench.path("ttyA"), &design);
+    record_colours(&bench, &board.design_hash);
+    let said = flash(
+        &bench,
+        &format!("{ULX3S} --method colours --port-timeout 120"),
+    )
+    .answer();
+    assert!(said.ends_with("sustains 2 of 2 engines\n"), "{said}");
 }
 
 #[test]
