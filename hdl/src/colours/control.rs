@@ -58,7 +58,7 @@ pub struct Duty {
 
 /// Each step lasts until `busy` has been low for 16 cycles, which is longer than any gap in the
 /// pipeline, and is one pass over the unit's lines. Outputs lag the step by a cycle, and pulses
-/// come in its fifth. `reset`, `overflow` or a failed check end the unit at once.
+/// come in its fourth. `reset`, `overflow` or a failed check end the unit at once.
 #[derive(LogicBlock, SmartDefault)]
 pub struct Control {
     pub clock: Signal<In, Clock>,
@@ -83,7 +83,7 @@ pub struct Control {
     was_busy: DFF<bool>,
     /// The step's last cycle.
     ending: DFF<bool>,
-    #[default(Delay::new(4))]
+    #[default(Delay::new(3))]
     begun: Delay<bool>,
     is_second: DFF<bool>,
     is_wiped: DFF<bool>,

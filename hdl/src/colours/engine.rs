@@ -17,7 +17,8 @@ use crate::link::bus::LoadStep;
 pub struct Finding {
     /// The unit's count is void: a table failed its check, or the stack overflowed.
     pub failed: bool,
-    /// The unit's count is the sum of these.
+    /// `amount` is a part of the unit's count.
+    pub counts: bool,
     pub amount: Bits<19>,
 }
 
@@ -121,6 +122,7 @@ impl Logic for Engine {
         self.sum_table.weight.next = self.weigher.weight.val();
 
         self.finding.next.amount = self.sum_table.found.val();
+        self.finding.next.counts = self.control.duty.val().reading;
         self.finding.next.failed = self.control.failed.val();
         self.working.next = self.control.working.val();
     }

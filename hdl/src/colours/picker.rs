@@ -5,6 +5,56 @@ use rust_hdl::prelude::*;
 use super::geometry::{LINES, Shape};
 use super::words::Words;
 
+/// Whether a row has several options. The carry chain could tell, but two levels of LUTs are
+/// quicker. No clock.
+#[derive(LogicBlock, Default)]
+struct Crowd {
+    options: Signal<In, Bits<LINES>>,
+    /// Several groups of four have an option, or one group has several.
+    across_groups: Signal<Out, bool>,
+    within_group: Signal<Out, bool>,
+    /// Whether some options, and several, are in the group that begins at each bit.
+    some: Signal<Local, Bits<LINES>>,
+    several: Signal<Local, Bits<LINES>>,
+}
+
+impl Logic for Crowd {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.several.next = self.options.val() & (self.options.val() >> 1);
+        self.some.next = self.options.val() | (self.options.val() >> 1);
+        self.several.next = self.several.val()
+            | (self.several.val() >> 2)
+            | (self.some.val() & (self.some.val() >> 2));
+        self.some.next = (self.some.val() | (self.some.val() >> 2)) & 0x1111;
+        self.within_group.next = (self.several.val() & 0x1111).any();
+        self.across_groups.next = (self.some.val()
+            & ((self.some.val() >> 4) | (self.some.val() >> 8) | (self.some.val() >> 12)))
+            .any();
+    }
+}
+
+/// The last level of the picker's loop, kept apart so that synthesis adds none. No clock.
+#[derive(LogicBlock, Default)]
+struct Verdict {
+    across_groups: Signal<In, bool>,
+    within_group: Signal<In, bool>,
+    holding: Signal<In, bool>,
+    can_take: Signal<In, bool>,
+    /// The node in hand has more to give.
+    stays: Signal<Out, bool>,
+    takes: Signal<Out, bool>,
+}
+
+impl Logic for Verdict {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.stays.next =
+            self.holding.val() && (self.across_groups.val() || self.within_group.val());
+        self.takes.next = self.can_take.val() && !self.stays.val();
+    }
+}
+
 /// Picks one option in each cycle, with no gap between one node and the next. The rest of a
 /// node is the caller's to store, at `tail`, and to read back by `slot`.
 ///
@@ -40,9 +90,8 @@ pub struct Picker {
     holding: DFF<bool>,
     options: DFF<Bits<LINES>>,
     less_one: Signal<Local, Bits<LINES>>,
-    /// Whether some options, and several, are in the field that begins at each bit.
-    some: Signal<Local, Bits<LINES>>,
-    several: Signal<Local, Bits<LINES>>,
+    lut_crowd: Crowd,
+    lut_verdict: Verdict,
     lowest_1: DFF<Bits<LINES>>,
     lowest_2: DFF<Bits<LINES>>,
     column_2: DFF<Bits<4>>,
@@ -88,34 +137,24 @@ impl Logic for Picker {
         }
         self.visible_pointer.d.next = self.write_pointer.q.val();
 
-        // The borrow runs up the carry chain as far as the lowest option. Whether that is the
-        // last comes sooner from a tree of LUTs, in which fields double at each step.
+        self.lut_crowd.options.next = self.options.q.val();
+        self.lut_verdict.across_groups.next = self.lut_crowd.across_groups.val();
+        self.lut_verdict.within_group.next = self.lut_crowd.within_group.val();
+        self.lut_verdict.holding.next = self.holding.q.val();
+        self.lut_verdict.can_take.next =
+            !self.stall.val() && (self.read_pointer.q.val() != self.visible_pointer.q.val());
+        // The borrow runs up the carry chain as far as the lowest option.
         self.less_one.next = self.options.q.val() - 1;
-        self.several.next = self.options.q.val() & (self.options.q.val() >> 1);
-        self.some.next = self.options.q.val() | (self.options.q.val() >> 1);
-        self.several.next = self.several.val()
-            | (self.several.val() >> 2)
-            | (self.some.val() & (self.some.val() >> 2));
-        self.some.next = self.some.val() | (self.some.val() >> 2);
-        self.several.next = self.several.val()
-            | (self.several.val() >> 4)
-            | (self.some.val() & (self.some.val() >> 4));
-        self.some.next = self.some.val() | (self.some.val() >> 4);
-        self.several.next = self.several.val()
-            | (self.several.val() >> 8)
-            | (self.some.val() & (self.some.val() >> 8));
-
         if !self.stall.val() {
-            if self.several.val().get_bit(0) && self.holding.q.val() {
+            self.holding.d.next = self.lut_verdict.stays.val() || self.lut_verdict.can_take.val();
+            self.options.d.next = self.small_words.read_data.val();
+            if self.lut_verdict.stays.val() {
                 self.options.d.next = self.options.q.val() & self.less_one.val();
-            } else {
-                self.options.d.next = self.small_words.read_data.val();
-                self.held_pointer.d.next = self.read_pointer.q.val();
-                self.holding.d.next = self.read_pointer.q.val() != self.visible_pointer.q.val();
-                if self.read_pointer.q.val() != self.visible_pointer.q.val() {
-                    self.read_pointer.d.next = self.read_pointer.q.val() + 1;
-                }
             }
+        }
+        if self.lut_verdict.takes.val() {
+            self.held_pointer.d.next = self.read_pointer.q.val();
+            self.read_pointer.d.next = self.read_pointer.q.val() + 1;
         }
 
         self.tail.next = self.write_pointer.q.val();

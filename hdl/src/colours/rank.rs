@@ -26,79 +26,102 @@ fn partial_rank(mask: usize, first: usize, below: usize) -> usize {
         .sum()
 }
 
-/// For each bit of a function's value, the arguments that set it.
-fn truth_tables<const ARGUMENTS: usize>(
-    bits: usize,
-    function: impl Fn(usize) -> usize,
-) -> Vec<Constant<Bits<ARGUMENTS>>> {
-    let table = |bit: usize| {
-        (0..ARGUMENTS).fold(Bits::default(), |table: Bits<ARGUMENTS>, argument| {
-            table.replace_bit(argument, function(argument) >> bit & 1 == 1)
-        })
-    };
-    (0..bits).map(|bit| Constant::new(table(bit))).collect()
+/// A function of five bits, as a truth table for each bit of its value. No clock.
+#[derive(LogicBlock, Default)]
+struct Lookup {
+    argument: Signal<In, Bits<5>>,
+    value: Signal<Out, Bits<10>>,
+    truth_tables: Vec<Constant<Bits<32>>>,
+}
+
+impl Lookup {
+    /// For columns from `first` on, as many as `width`, with the number of the set's lower ones
+    /// above them: what they add to the rank, and above its seven bits the new number.
+    fn of_columns(first: usize, width: usize) -> Self {
+        let value = |argument: usize| {
+            let (mask, below) = (argument % (1 << width), argument >> width);
+            partial_rank(mask, first, below) | (below + mask.count_ones() as usize) << RANK_BITS
+        };
+        let truth_table = |bit: usize| {
+            (0..32)
+                .map(|argument| (value(argument) >> bit & 1) << argument)
+                .sum()
+        };
+        Self {
+            truth_tables: crate::constants((0..10).map(truth_table)),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Lookup {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.value.next = 0.into();
+        for place in 0..10 {
+            self.value.next = self.value.val().replace_bit(
+                place,
+                self.truth_tables[place]
+                    .val()
+                    .get_bit(self.argument.val().index()),
+            );
+        }
+    }
 }
 
 /// All sets of a slice have the same size. So the rank of their lowest nine columns, among the
 /// at most 126 sets of that many, tells them apart, and the table is a quarter as large.
 ///
-/// Latency 3. No handshake or reset.
+/// Latency 4. No handshake or reset.
 #[derive(LogicBlock, SmartDefault)]
 pub struct Rank {
     pub clock: Signal<In, Clock>,
     pub set: Signal<In, Bits<LINES>>,
     pub address: Signal<Out, Bits<ADDRESS_BITS>>,
-    /// The rank of columns 0 to 4, and above it their number.
-    #[default(truth_tables(7, |low| partial_rank(low, 0, 0) | (low.count_ones() as usize) << 4))]
-    low_tables: Vec<Constant<Bits<32>>>,
-    /// What columns 5 to 8 add, with that number above them. It is never 6 or 7.
-    #[default(truth_tables(7, |high| partial_rank(high & 15, 5, [0, 1, 2, 3, 4, 5, 4, 5][high >> 4])))]
-    high_tables: Vec<Constant<Bits<128>>>,
-    argument: Signal<Local, Bits<7>>,
-    value: Signal<Local, Bits<7>>,
-    low_columns: Signal<Local, Bits<5>>,
-    low_1: DFF<Bits<7>>,
-    columns_1: DFF<Bits<4>>,
+    #[default(Lookup::of_columns(0, 5))]
+    lut_low: Lookup,
+    #[default(Lookup::of_columns(5, 2))]
+    lut_middle: Lookup,
+    #[default(Lookup::of_columns(7, 2))]
+    lut_high: Lookup,
+    low_1: DFF<Bits<10>>,
+    set_1: DFF<Bits<LINES>>,
     low_2: DFF<Bits<4>>,
-    high_2: DFF<Bits<7>>,
-    rank_3: DFF<Bits<7>>,
-    #[default(Delay::new(3))]
-    rest_3: Delay<Bits<6>>,
+    middle_2: DFF<Bits<10>>,
+    set_2: DFF<Bits<LINES>>,
+    lower_3: DFF<Bits<6>>,
+    high_3: DFF<Bits<7>>,
+    rank_4: DFF<Bits<7>>,
+    #[default(Delay::new(2))]
+    rest_4: Delay<Bits<6>>,
 }
 
 impl Logic for Rank {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, low_1, columns_1, low_2, high_2, rank_3, rest_3);
-        self.low_columns.next = self.set.val().get_bits::<5>(0);
-        self.value.next = 0.into();
-        for place in 0..7 {
-            self.value.next = self.value.val().replace_bit(
-                place,
-                self.low_tables[place]
-                    .val()
-                    .get_bit(self.low_columns.val().index()),
-            );
-        }
-        self.low_1.d.next = self.value.val();
-        self.columns_1.d.next = self.set.val().get_bits::<4>(5);
-        self.rest_3.d.next = self.set.val().get_bits::<6>(9);
+        clock!(
+            self, clock, low_1, set_1, low_2, middle_2, set_2, lower_3, high_3, rank_4, rest_4
+        );
+        self.lut_low.argument.next = self.set.val().get_bits::<5>(0);
+        self.low_1.d.next = self.lut_low.value.val();
+        self.set_1.d.next = self.set.val();
 
-        self.argument.next = (self.low_1.q.val() & 0x70) | bit_cast::<7, 4>(self.columns_1.q.val());
-        for place in 0..7 {
-            self.value.next = self.value.val().replace_bit(
-                place,
-                self.high_tables[place]
-                    .val()
-                    .get_bit(self.argument.val().index()),
-            );
-        }
-        self.high_2.d.next = self.value.val();
+        self.lut_middle.argument.next =
+            (self.low_1.q.val().get_bits::<5>(5) & 28) | (self.set_1.q.val().get_bits::<5>(5) & 3);
         self.low_2.d.next = self.low_1.q.val().get_bits::<4>(0);
+        self.middle_2.d.next = self.lut_middle.value.val();
+        self.set_2.d.next = self.set_1.q.val();
 
-        self.rank_3.d.next = self.high_2.q.val() + bit_cast::<7, 4>(self.low_2.q.val());
+        self.lut_high.argument.next = (self.middle_2.q.val().get_bits::<5>(5) & 28)
+            | (self.set_2.q.val().get_bits::<5>(7) & 3);
+        self.lower_3.d.next = bit_cast::<6, 5>(self.middle_2.q.val().get_bits::<5>(0))
+            + bit_cast::<6, 4>(self.low_2.q.val());
+        self.high_3.d.next = self.lut_high.value.val().get_bits::<7>(0);
+
+        self.rank_4.d.next = self.high_3.q.val() + bit_cast::<7, 6>(self.lower_3.q.val());
+        self.rest_4.d.next = self.set_2.q.val().get_bits::<6>(9);
         self.address.next =
-            bit_cast::<13, 7>(self.rank_3.q.val()) | (bit_cast::<13, 6>(self.rest_3.q.val()) << 7);
+            bit_cast::<13, 7>(self.rank_4.q.val()) | (bit_cast::<13, 6>(self.rest_4.q.val()) << 7);
     }
 }
 
@@ -114,7 +137,7 @@ mod tests {
         let mut seen = HashSet::new();
         for set in 0..1_u64 << LINES {
             rank.set.next = set.into();
-            for clock in [false, true].repeat(3) {
+            for clock in [false, true].repeat(4) {
                 rank.clock.next = clock.into();
                 assert!(simulate(&mut rank, 100));
             }

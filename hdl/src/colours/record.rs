@@ -4,10 +4,15 @@ use rust_hdl::prelude::*;
 use smart_default::SmartDefault;
 
 use super::engine::Finding;
+use crate::delay::Delay;
 use crate::link::bus::{Bus, RECORD_BITS};
 
+/// Wide enough for the amounts of one round.
+const TOTAL_BITS: usize = 26;
+
 /// Holds a unit's tag, count and duration in a shift register that goes round once a round,
-/// through a one-bit adder. Only one round's findings need a parallel one.
+/// through a one-bit adder. Each round adds the growth of a running total, which is
+/// cheaper than clearing one.
 ///
 /// A finding reaches the record by the end of the next round. There is no reset: `open`
 /// replaces the record.
@@ -25,9 +30,16 @@ pub struct Record {
     #[default(crate::constant(RECORD_BITS - 1))]
     top_bit: Constant<Bits<7>>,
     ring: DFF<Bits<RECORD_BITS>>,
-    /// The amounts since the count last came by, of which there are under 128.
-    recent: DFF<Bits<26>>,
-    addend: DFF<Bits<26>>,
+    total: DFF<Bits<TOTAL_BITS>>,
+    /// The total when the count came by, and the time before, a bit at a time.
+    latest: DFF<Bits<TOTAL_BITS>>,
+    previous: DFF<Bits<TOTAL_BITS>>,
+    subtracting: DFF<bool>,
+    #[default(Delay::new(TOTAL_BITS))]
+    subtracted: Delay<bool>,
+    borrow: DFF<bool>,
+    differs: Signal<Local, bool>,
+    growth: Signal<Local, bool>,
     carry: DFF<bool>,
     sum: Signal<Local, bool>,
 }
@@ -35,18 +47,43 @@ pub struct Record {
 impl Logic for Record {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, ring, recent, addend, carry);
+        dff_setup!(self, clock, total, previous);
+        clock!(
+            self,
+            clock,
+            ring,
+            latest,
+            subtracting,
+            subtracted,
+            borrow,
+            carry
+        );
         self.serial.next = self.ring.q.val().get_bit(0);
-        self.recent.d.next = self.recent.q.val() + bit_cast::<26, 19>(self.finding.val().amount);
-        self.addend.d.next = self.addend.q.val() >> 1;
+        if self.finding.val().counts {
+            self.total.d.next = self.total.q.val() + bit_cast::<26, 19>(self.finding.val().amount);
+        }
+        self.latest.d.next = self.latest.q.val() >> 1;
         if self.bus.val().count_next {
-            self.recent.d.next = bit_cast::<26, 19>(self.finding.val().amount);
-            self.addend.d.next = self.recent.q.val();
+            self.latest.d.next = self.total.q.val();
+        }
+        self.subtracted.d.next = self.bus.val().count_next;
+        self.subtracting.d.next =
+            self.bus.val().count_next || (self.subtracting.q.val() && !self.subtracted.q.val());
+        self.differs.next = self.latest.q.val().get_bit(0) ^ self.previous.q.val().get_bit(0);
+        self.growth.next = self.subtracting.q.val() && (self.differs.val() ^ self.borrow.q.val());
+        self.borrow.d.next = false;
+        if self.subtracting.q.val() {
+            self.previous.d.next =
+                (self.previous.q.val() >> 1).replace_bit(25, self.latest.q.val().get_bit(0));
+            self.borrow.d.next = self.borrow.q.val();
+            if self.differs.val() {
+                self.borrow.d.next = self.previous.q.val().get_bit(0);
+            }
         }
 
-        self.sum.next = self.serial.val() ^ self.addend.q.val().get_bit(0) ^ self.carry.q.val();
-        self.carry.d.next = (self.serial.val() && self.addend.q.val().get_bit(0))
-            || (self.carry.q.val() && (self.serial.val() || self.addend.q.val().get_bit(0)));
+        self.sum.next = self.serial.val() ^ self.growth.val() ^ self.carry.q.val();
+        self.carry.d.next = (self.serial.val() && self.growth.val())
+            || (self.carry.q.val() && (self.serial.val() || self.growth.val()));
         if self.bus.val().overflow {
             // A failure or a carry out of the count sticks here, and a new carry adds this round.
             self.sum.next = self.serial.val() || self.carry.q.val() || self.finding.val().failed;
@@ -66,6 +103,7 @@ impl Logic for Record {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::delay::Delay;
     use crate::link::bus::{COUNT_START, OVERFLOW_BIT};
 
     const LARGEST: u64 = (1 << 19) - 1;
@@ -78,7 +116,8 @@ mod tests {
             seen = 0;
             for cycle in 0..RECORD_BITS {
                 record.open.next = round == 0;
-                record.finding.next.amount = (LARGEST * u64::from(round == 1)).into();
+                record.finding.next.counts = round == 1;
+                record.finding.next.amount = LARGEST.into();
                 record.bus.next = Bus {
                     count_next: cycle + 1 == COUNT_START,
                     overflow: cycle == OVERFLOW_BIT,

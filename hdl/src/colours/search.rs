@@ -22,7 +22,7 @@ const _: () = assert!(SEARCH_BACKLOG == 4 && CHAIN_CREDIT == 12);
 /// what each square there attacks.
 ///
 /// The suffix of a register counts cycles from the pick. `listing.start` makes a root in cycle
-/// 2, and outputs come in cycle 7. It stalls itself by `chain_head`. With `clear` it gives
+/// 1, and outputs come in cycle 7. It stalls itself by `chain_head`. With `clear` it gives
 /// nothing more, and is empty within 400 cycles.
 #[derive(LogicBlock, SmartDefault)]
 pub struct Search {
@@ -55,17 +55,21 @@ pub struct Search {
     small_words_branch: Words<Branch, 4>,
     small_words_lines: Words<Lines, 4>,
     waiting: Signal<Local, Bits<4>>,
-    crowded: DFF<bool>,
+
     /// Counts the nodes that have gone to the chain, and the picks that still might.
     promised: DFF<Bits<4>>,
     owed: Signal<Local, Bits<4>>,
     stall: DFF<bool>,
+    picked_1: DFF<bool>,
+    slot_1: DFF<Bits<4>>,
+    valid_2: DFF<bool>,
+    root_2: DFF<bool>,
+    level_2: DFF<Bits<5>>,
+    parent_2: DFF<Row>,
+    difference_2: DFF<Bits<4>>,
+    window_3: DFF<Window>,
     #[default(Delay::new(2))]
-    picked_2: Delay<bool>,
-    #[default(Delay::new(2))]
-    slot_2: Delay<Bits<4>>,
-    parent: Signal<Local, Row>,
-    slot_3: DFF<Bits<4>>,
+    slot_3: Delay<Bits<4>>,
     valid_3: DFF<bool>,
     root_3: DFF<bool>,
     empty_3: DFF<bool>,
@@ -81,12 +85,17 @@ pub struct Search {
     level_4: DFF<Bits<5>>,
     set_6: DFF<Bits<LINES>>,
     set: Signal<Local, Bits<LINES>>,
-    #[default(Delay::new(3))]
-    valid_6: Delay<bool>,
-    #[default(Delay::new(3))]
-    root_6: Delay<bool>,
     #[default(Delay::new(2))]
-    is_last_6: Delay<bool>,
+    valid_5: Delay<bool>,
+    #[default(Delay::new(2))]
+    root_5: Delay<bool>,
+    is_last_5: DFF<bool>,
+    is_lesson: Signal<Local, bool>,
+    valid_6: DFF<bool>,
+    /// A lesson's root goes round whatever it leaves open in rows that are not there.
+    lesson_root_6: DFF<bool>,
+    may_push_6: DFF<bool>,
+    may_emit_6: DFF<bool>,
     viable: Signal<Local, bool>,
     #[default(Delay::new(3))]
     lines_7: Delay<Lines>,
@@ -135,14 +144,23 @@ impl Logic for Search {
             picker,
             small_words_branch,
             small_words_lines,
-            crowded,
             stall
         );
         clock!(
             self,
             clock,
-            picked_2,
-            slot_2,
+            picked_1,
+            slot_1,
+            valid_2,
+            root_2,
+            level_2,
+            parent_2,
+            difference_2
+        );
+        clock!(
+            self,
+            clock,
+            window_3,
             slot_3,
             valid_3,
             root_3,
@@ -161,8 +179,9 @@ impl Logic for Search {
             set_6
         );
         clock!(
-            self, clock, next_row, second_row, third_row, valid_6, root_6, is_last_6
+            self, clock, next_row, second_row, third_row, valid_5, root_5, is_last_5
         );
+        clock!(self, clock, valid_6, lesson_root_6, may_push_6, may_emit_6);
         clock!(
             self, clock, lines_7, columns_7, branch_7, column_7, partial_7, pushes_7, emits_7
         );
@@ -170,38 +189,44 @@ impl Logic for Search {
 
         self.stack.clear.next = self.clear.val();
         self.waiting.next = self.picker.tail.val() - self.picker.head.val();
-        self.crowded.d.next = self.waiting.val().get_bits::<2>(2).any();
-        self.stack.hold.next = self.crowded.q.val();
+        self.stack.hold.next = self.waiting.val().get_bits::<2>(2).any();
         self.picker.write.next = self.stack.popped.val();
         self.picker.push.next = self.stack.popped.val();
         self.picker.incoming.next = self.stack.outgoing.val().options;
         self.picker.stall.next = self.stall.q.val();
-        self.picked_2.d.next = self.picker.picks.val();
-        self.slot_2.d.next = self.picker.slot.val();
-        self.slot_3.d.next = self.slot_2.q.val();
+        self.picked_1.d.next = self.picker.picks.val();
+        self.slot_1.d.next = self.picker.slot.val();
+        self.slot_3.d.next = self.slot_1.q.val();
         self.small_words_branch.write.next = self.stack.popped.val();
         self.small_words_branch.write_address.next = self.picker.tail.val();
         self.small_words_branch.write_data.next = self.stack.outgoing.val().branch;
-        self.small_words_branch.read_address.next = self.slot_2.q.val();
+        self.small_words_branch.read_address.next = self.slot_1.q.val();
         self.small_words_lines.write.next = self.stack.popped.val();
         self.small_words_lines.write_address.next = self.picker.tail.val();
         self.small_words_lines.write_data.next = self.stack.outgoing.val().lines;
         self.small_words_lines.read_address.next = self.slot_3.q.val();
 
-        self.parent.next = self.small_words_branch.read_data.val().row;
-        self.valid_3.d.next = self.picked_2.q.val() || self.listing.val().start;
-        self.root_3.d.next = self.listing.val().start;
-        self.empty_3.d.next = self.listing.val().start || self.parent.val().is_filler;
-        self.parent_is_free_3.d.next = !self.listing.val().start && self.parent.val().is_free;
-        self.level_3.d.next = self.small_words_branch.read_data.val().level - 1;
+        self.valid_2.d.next = self.picked_1.q.val() || self.listing.val().start;
+        self.root_2.d.next = self.listing.val().start;
+        self.parent_2.d.next = self.small_words_branch.read_data.val().row;
+        self.difference_2.d.next = self.small_words_branch.read_data.val().difference;
+        self.level_2.d.next = self.small_words_branch.read_data.val().child_level;
         if self.listing.val().start {
-            self.level_3.d.next = self.root_level.val();
+            self.level_2.d.next = self.root_level.val();
         }
+
+        self.level.next = self.level_2.q.val();
+        self.window_3.d.next = self.window.val();
+        self.valid_3.d.next = self.valid_2.q.val();
+        self.root_3.d.next = self.root_2.q.val();
+        self.empty_3.d.next = self.root_2.q.val() || self.parent_2.q.val().is_filler;
+        self.parent_is_free_3.d.next = !self.root_2.q.val() && self.parent_2.q.val().is_free;
+        self.level_3.d.next = self.level_2.q.val();
         self.square_3.d.next = self.picker.square.val();
-        self.sum_3.d.next =
-            bit_cast::<5, 4>(self.picker.column.val()) + bit_cast::<5, 4>(self.parent.val().sum);
+        self.sum_3.d.next = bit_cast::<5, 4>(self.picker.column.val())
+            + bit_cast::<5, 4>(self.parent_2.q.val().sum);
         self.difference_3.d.next = bit_cast::<5, 4>(self.picker.column.val())
-            + bit_cast::<5, 4>(self.small_words_branch.read_data.val().difference);
+            + bit_cast::<5, 4>(self.difference_2.q.val());
 
         self.lines_4.d.next.sums = (self.small_words_lines.read_data.val().sums
             | (bits::<30>(1) << self.sum_3.q.val()))
@@ -216,22 +241,22 @@ impl Logic for Search {
             self.lines_4.d.next.differences = 0.into();
             self.lines_4.d.next.columns = self.even_columns.val();
         }
-        self.level.next = self.level_3.q.val();
+
         self.level_4.d.next = self.level_3.q.val();
 
-        self.next_row.row.next = self.window.val().next_row;
+        self.next_row.row.next = self.window_3.q.val().next_row;
         self.next_row.parent_is_free.next = self.parent_is_free_3.q.val();
         self.next_row.sums.next = self.lines_4.q.val().sums;
         self.next_row.differences.next = self.lines_4.q.val().differences;
         self.next_row.columns.next = self.lines_4.q.val().columns;
         self.next_row.odd_columns.next = self.odd_columns.val();
-        self.second_row.row.next = self.window.val().second_row;
+        self.second_row.row.next = self.window_3.q.val().second_row;
         self.second_row.parent_is_free.next = self.parent_is_free_3.q.val();
         self.second_row.sums.next = self.lines_4.q.val().sums;
         self.second_row.differences.next = self.lines_4.q.val().differences;
         self.second_row.columns.next = self.lines_4.q.val().columns;
         self.second_row.odd_columns.next = self.odd_columns.val();
-        self.third_row.row.next = self.window.val().third_row;
+        self.third_row.row.next = self.window_3.q.val().third_row;
         self.third_row.parent_is_free.next = self.parent_is_free_3.q.val();
         self.third_row.sums.next = self.lines_4.q.val().sums;
         self.third_row.differences.next = self.lines_4.q.val().differences;
@@ -247,12 +272,19 @@ impl Logic for Search {
             self.set.next = self.set.val() ^ self.odd_columns.val();
         }
         self.set_6.d.next = self.set.val() & self.set_bits.val();
-        self.valid_6.d.next = self.valid_3.q.val() && !self.clear.val();
-        self.root_6.d.next = self.root_3.q.val();
-        self.is_last_6.d.next = self.level_4.q.val() == 0;
+        self.valid_5.d.next = self.valid_3.q.val() && !self.clear.val();
+        self.root_5.d.next = self.root_3.q.val();
+        self.is_last_5.d.next = self.level_4.q.val() == 0;
+        self.is_lesson.next = self.listing.val().teaches_third || self.listing.val().teaches_second;
+        self.valid_6.d.next = self.valid_5.q.val();
+        self.lesson_root_6.d.next = self.root_5.q.val() && self.is_lesson.val();
+        self.may_push_6.d.next =
+            self.valid_5.q.val() && !self.is_lesson.val() && !self.is_last_5.q.val();
+        self.may_emit_6.d.next =
+            self.valid_5.q.val() && !self.is_lesson.val() && self.is_last_5.q.val();
         self.lines_7.d.next = self.lines_4.q.val();
         self.columns_7.d.next = self.next_row.columns_2.val();
-        self.branch_7.d.next.level = self.level_4.q.val();
+        self.branch_7.d.next.child_level = self.level_4.q.val() - 1;
         self.branch_7.d.next.difference = self.next_row.difference_1.val();
         self.branch_7.d.next.row = self.next_row.row_1.val();
         self.column_7.d.next = self.picker.column.val();
@@ -265,16 +297,14 @@ impl Logic for Search {
             && self.second_row.options_3.val().any()
             && self.third_row.options_3.val().any();
         self.valid_7.d.next = self.valid_6.q.val();
-        self.pushes_7.d.next = self.valid_6.q.val() && self.viable.val() && !self.is_last_6.q.val();
-        self.emits_7.d.next = self.valid_6.q.val() && self.viable.val() && self.is_last_6.q.val();
-        if self.listing.val().teaches_third || self.listing.val().teaches_second {
-            self.pushes_7.d.next = self.root_6.q.val();
-            self.emits_7.d.next = false;
-        }
+        self.pushes_7.d.next =
+            (self.may_push_6.q.val() && self.viable.val()) || self.lesson_root_6.q.val();
+        self.emits_7.d.next = self.may_emit_6.q.val() && self.viable.val();
         self.teaches_third_7.d.next =
-            self.listing.val().teaches_third && self.valid_6.q.val() && !self.root_6.q.val();
-        self.teaches_second_7.d.next =
-            self.listing.val().teaches_second && self.valid_6.q.val() && !self.root_6.q.val();
+            self.listing.val().teaches_third && self.valid_6.q.val() && !self.lesson_root_6.q.val();
+        self.teaches_second_7.d.next = self.listing.val().teaches_second
+            && self.valid_6.q.val()
+            && !self.lesson_root_6.q.val();
 
         self.lines.next = self.lines_7.q.val();
         self.lines.next.columns = self.columns_7.q.val();

@@ -20,7 +20,7 @@ pub struct Lines {
 /// The row that gets the next queen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct)]
 pub struct Branch {
-    pub level: Bits<5>,
+    pub child_level: Bits<5>,
     pub difference: Bits<4>,
     pub row: Row,
 }
@@ -41,11 +41,12 @@ impl Lines {
     }
 }
 
-/// Two stacks of 255 nodes in one block RAM. They take turns: in each cycle one can be pushed and
-/// the other popped, so that no word is read as it is written. The order of nodes is free.
+/// Up to 510 nodes in block RAM. A node that is wanted at once passes through one of the two
+/// words that are left, so that one can come and one go in a cycle, and no word is read as it is
+/// written.
 ///
-/// `push` is always taken. It pops whenever it can and `hold` is low, and the node is `popped`
-/// two cycles later. Two cycles of `clear` empty it.
+/// `push` is always taken. A node leaves in each cycle in which it can, unless `hold` was high in
+/// the one before, and is `popped` three cycles later. `clear` empties it.
 #[derive(LogicBlock, SmartDefault)]
 pub struct Stack {
     pub clock: Signal<In, Clock>,
@@ -55,21 +56,25 @@ pub struct Stack {
     pub hold: Signal<In, bool>,
     pub popped: Signal<Out, bool>,
     pub outgoing: Signal<Out, Node>,
-    /// High at least every other cycle while it holds a node.
+
     pub busy: Signal<Out, bool>,
     /// A node has just been lost.
     pub overflow: Signal<Out, bool>,
     words: Words<Node, 9>,
     read_register: DFF<Node>,
     output_register: DFF<Node>,
-    turn: DFF<bool>,
-    /// The place above the top of one stack, and the top of the other. Place 0 holds no node.
-    above: DFF<Bits<8>>,
-    top: DFF<Bits<8>>,
+    size: DFF<Bits<9>>,
     filled: DFF<bool>,
+    may_pop: DFF<bool>,
+    /// A node that comes now stays. One that follows a pop cannot, as its word is being read.
+    keeps: DFF<bool>,
     pops: Signal<Local, bool>,
-    stays: Signal<Local, bool>,
-    #[default(Delay::new(2))]
+    passes: Signal<Local, bool>,
+    passed: DFF<bool>,
+    /// The spare word that was written last.
+    spare: DFF<bool>,
+    change: Signal<Local, Bits<9>>,
+    #[default(Delay::new(3))]
     reading: Delay<bool>,
     lost: DFF<bool>,
 }
@@ -87,45 +92,90 @@ impl Stack {
 impl Logic for Stack {
     #[hdl_gen]
     fn update(&mut self) {
+        dff_setup!(self, clock, size, filled);
         clock!(
             self,
             clock,
             words,
             read_register,
             output_register,
-            turn,
-            above,
-            top,
-            filled
+            may_pop,
+            keeps,
+            passed,
+            spare
         );
         clock!(self, clock, reading, lost);
+        self.passes.next = self.push.val() && !self.keeps.q.val();
+        self.pops.next = !self.push.val() && self.may_pop.q.val() && self.filled.q.val();
+        self.may_pop.d.next = !self.hold.val();
+        self.keeps.d.next = self.hold.val() && !self.pops.val();
+        self.passed.d.next = self.passes.val();
+        self.spare.d.next = self.spare.q.val() ^ self.passes.val();
+        self.change.next = 511.into();
+        if self.push.val() {
+            self.change.next = 1.into();
+        }
+        if self.pops.val() || (self.push.val() && self.keeps.q.val()) {
+            self.size.d.next = self.size.q.val() + self.change.val();
+            self.filled.d.next = self.push.val() || (self.size.q.val() != 1);
+        }
+        if self.clear.val() {
+            self.size.d.next = 0.into();
+            self.filled.d.next = false;
+        }
+        self.lost.d.next = self.size.q.val() == 511;
+
         self.words.write.next = self.push.val();
-        self.words.write_address.next =
-            bit_cast::<9, 8>(self.above.q.val()).replace_bit(8, self.turn.q.val());
+        self.words.write_address.next = bits::<9>(510).replace_bit(0, !self.spare.q.val());
+        if self.keeps.q.val() {
+            self.words.write_address.next = self.size.q.val();
+        }
         self.words.write_data.next = self.incoming.val();
-        self.words.read_address.next =
-            bit_cast::<9, 8>(self.top.q.val()).replace_bit(8, !self.turn.q.val());
+        self.words.read_address.next = self.size.q.val();
+        if self.passed.q.val() {
+            self.words.read_address.next = bits::<9>(510).replace_bit(0, self.spare.q.val());
+        }
         self.read_register.d.next = self.words.read_data.val();
         self.output_register.d.next = self.read_register.q.val();
         self.outgoing.next = self.output_register.q.val();
-
-        self.turn.d.next = !self.turn.q.val() && !self.clear.val();
-        self.top.d.next = self.above.q.val();
-        if !self.push.val() {
-            self.top.d.next = self.above.q.val() - 1;
-        }
-        self.filled.d.next = self.push.val() || (self.above.q.val() != 1);
-        self.lost.d.next = self.push.val() && (self.above.q.val() == 0);
-        if self.clear.val() {
-            self.top.d.next = 0.into();
-            self.filled.d.next = false;
-        }
-        self.pops.next = self.filled.q.val() && !self.hold.val();
-        self.stays.next = !self.pops.val();
-        self.above.d.next = self.top.q.val() + self.stays.val();
-        self.reading.d.next = self.pops.val();
+        self.reading.d.next = self.pops.val() || self.passes.val();
         self.popped.next = self.reading.q.val();
         self.busy.next = self.filled.q.val();
         self.overflow.next = self.lost.q.val();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs a cycle, and returns the node that is popped after it, as a number.
+    fn cycle(stack: &mut Stack, push: Option<u64>, hold: bool) -> Option<u64> {
+        (stack.push.next, stack.hold.next) = (push.is_some(), hold);
+        stack.incoming.next.options = push.unwrap_or(0).into();
+        for level in [false, true] {
+            stack.clock.next = level.into();
+            assert!(simulate(stack, 100));
+        }
+        let popped = stack.outgoing.val().options.to_u64();
+        stack.popped.val().then_some(popped)
+    }
+
+    #[test]
+    fn holds_510_nodes_while_others_pass_and_flags_one_more() {
+        let mut stack = Stack::default();
+        cycle(&mut stack, None, true);
+        let mut popped = Vec::new();
+        for node in 0..1100 {
+            popped.extend(cycle(&mut stack, (node < 514).then_some(node), node < 509));
+            assert!(!stack.overflow.val());
+        }
+        assert_eq!(popped, (510..514).chain((0..510).rev()).collect::<Vec<_>>());
+        cycle(&mut stack, None, true);
+        for node in 0..512 {
+            assert!(!stack.overflow.val());
+            cycle(&mut stack, Some(node), true);
+        }
+        assert!(stack.overflow.val());
     }
 }

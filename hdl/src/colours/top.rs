@@ -64,8 +64,15 @@ impl Circuit for Engine {
         self.clock.next = clock.into();
         (self.reset.next, self.load.next, self.step.next) = circuit::engine_inputs(inputs);
         circuit::settle(self);
-        let Finding { failed, amount } = self.finding.val();
-        u32::from(self.working.val()) | u32::from(failed) << 1 | amount.to_u32() << 2
+        let Finding {
+            failed,
+            counts,
+            amount,
+        } = self.finding.val();
+        u32::from(self.working.val())
+            | u32::from(failed) << 1
+            | u32::from(counts) << 2
+            | amount.to_u32() << 3
     }
 
     fn block(&self) -> &dyn Block {

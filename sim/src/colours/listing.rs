@@ -10,7 +10,7 @@ const ROOT_CYCLE: usize = 9;
 /// Cycles from a pick to its child, in the search and in a stage; and from a pop to its node.
 const SEARCH_LATENCY: usize = 7;
 const STAGE_LATENCY: usize = 3;
-const POP_LATENCY: usize = 2;
+const POP_LATENCY: usize = 3;
 
 /// What will arrive in each of the next few cycles.
 #[derive(Clone, Default)]
@@ -62,7 +62,8 @@ impl Picker {
 pub struct Listing<'a> {
     tree: &'a Tree,
     is_lesson: bool,
-    stacks: [Vec<Node>; 2],
+    stack: Vec<Node>,
+    has_popped: bool,
     crowded: bool,
     popped: Pipeline,
     search: Picker,
@@ -87,7 +88,8 @@ impl<'a> Listing<'a> {
         Self {
             tree,
             is_lesson,
-            stacks: Default::default(),
+            stack: Vec::new(),
+            has_popped: false,
             crowded: false,
             popped: Pipeline::default(),
             search: Picker::default(),
@@ -106,13 +108,13 @@ impl<'a> Listing<'a> {
             if self.search.is_busy()
                 || pickers.any(Picker::is_busy)
                 || self.search.children.at(cycle).is_some()
-                || !self.stacks[(cycle + 1) % 2].is_empty()
+                || !self.stack.is_empty()
             {
                 last_busy = cycle;
             }
             let emitted = self.step_search(cycle);
             effort.placements += self.step_chain(cycle, emitted);
-            effort.deepest_stack = effort.deepest_stack.max(self.stacks[cycle % 2].len());
+            effort.deepest_stack = effort.deepest_stack.max(self.stack.len());
             cycle += 1;
         }
         last_busy as u64
@@ -121,26 +123,40 @@ impl<'a> Listing<'a> {
     /// Returns the node that goes to the chain.
     fn step_search(&mut self, cycle: usize) -> Option<Node> {
         let stall = self.promised - self.stages[0].head >= CHAIN_CREDIT;
-        if !self.crowded {
-            *self.popped.at(cycle + POP_LATENCY) =
-                self.stacks[(cycle + 1) % 2].pop().map(|node| (node, true));
+        let (mut pushed, mut emitted) = (None, None);
+        if let Some((node, is_viable)) = self.search.children.at(cycle).take() {
+            match self.is_lesson {
+                true => pushed = (cycle == ROOT_CYCLE).then_some(node),
+                false if node.rows_left == self.tree.chain_rows => {
+                    emitted = is_viable.then_some(node)
+                }
+                false => pushed = is_viable.then_some(node),
+            }
+            self.promised -= usize::from(emitted.is_none());
         }
+        *self.popped.at(cycle + POP_LATENCY) = self.step_stack(pushed).map(|node| (node, true));
         self.crowded = self.search.waiting() >= SEARCH_BACKLOG;
         let popped = self.popped.at(cycle).take().map(|(node, _)| node);
         let child = self.search.step(self.tree, popped);
         self.promised += usize::from(child.is_some());
         *self.search.children.at(cycle + SEARCH_LATENCY) = child;
         self.search.stall = stall;
+        emitted
+    }
 
-        let (node, is_viable) = self.search.children.at(cycle).take()?;
-        let is_last = node.rows_left == self.tree.chain_rows;
-        let (pushes, emits) = match self.is_lesson {
-            true => (cycle == ROOT_CYCLE, false),
-            false => (is_viable && !is_last, is_viable && is_last),
-        };
-        self.stacks[cycle % 2].extend(pushes.then_some(node));
-        self.promised -= usize::from(!emits);
-        emits.then_some(node)
+    /// Returns the node that leaves.
+    fn step_stack(&mut self, pushed: Option<Node>) -> Option<Node> {
+        let had_popped = std::mem::take(&mut self.has_popped);
+        if self.crowded && !had_popped {
+            self.stack.extend(pushed);
+            return None;
+        }
+        self.has_popped = pushed.is_none() && !self.crowded && !self.stack.is_empty();
+        if self.has_popped {
+            self.stack.pop()
+        } else {
+            pushed
+        }
     }
 
     /// Returns the number of placements.

@@ -14,7 +14,7 @@ use tree::Tree;
 
 /// The mean of [`Arrangement::slice_in_its_unit`] over `tests/vectors/benchmark-slices-27.csv`.
 /// `cargo run --release -p queens-sim --example slice_cycles` prints it, and a test holds it.
-pub const BENCHMARK_SLICE_CYCLES: f64 = 290_905.0;
+pub const BENCHMARK_SLICE_CYCLES: f64 = 294_695.0;
 
 /// The most for which a station holds a unit beyond its [`cycles`]: loading it, and the rounds in
 /// which it opens and falls quiet.
@@ -43,7 +43,7 @@ pub struct Effort {
     pub slices: u64,
     /// The placements of both colours.
     pub placements: u64,
-    /// The most nodes on either of its two stacks.
+    /// The most nodes on its stack.
     pub deepest_stack: usize,
 }
 
@@ -117,5 +117,5 @@ fn counts(slices: &Slices, words: Words, odd_rows: u16) -> bool {
 
 fn sweep_cycles(n: u8) -> u64 {
     let address_bits = RANK_BITS + usize::from(n / 2).saturating_sub(RANKED_COLUMNS);
-    4 + (1 << address_bits) + SETTLING
+    3 + (1 << address_bits) + SETTLING
 }

@@ -42,7 +42,11 @@ impl Bench {
         for other in &mut self.0[1..] {
             assert_eq!(other.cycle(inputs), outputs, "the simulators disagree");
         }
-        (outputs & 1 == 1, outputs & 2 == 2, (outputs >> 2).into())
+        (
+            outputs & 1 == 1,
+            outputs & 2 == 2,
+            u64::from(outputs >> 3) * u64::from(outputs >> 2 & 1),
+        )
     }
 
     fn hold(&mut self, inputs: u32, cycles: usize) {
