@@ -48,6 +48,16 @@ pub struct Arguments {
 /// A job of a benchmark, its known count, and its work in mean slices.
 type Item = (Work, u64, f64);
 
+/// What came of one entry of the roster.
+#[derive(Default)]
+struct Measurement {
+    tallies: BTreeMap<String, Tally>,
+    /// The sum of every count, whoever made it.
+    solutions: u128,
+    /// The units that the CPU counted because an engine overflowed or failed its check.
+    recounted: u64,
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("the time is up")]
 struct TimeIsUp;
@@ -69,7 +79,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         )));
     }
     let manifest = Manifest::shipped()?;
-    let (mut tallies, mut passed_over_colours) = (Vec::new(), false);
+    let (mut measurements, mut passed_over_colours) = (Vec::new(), false);
     for roster in arguments.devices.roster()?.each() {
         let method = match needed.or(arguments.method) {
             Some(method) => Some(method),
@@ -77,13 +87,15 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         };
         passed_over_colours |= method.is_none();
         let method = method.unwrap_or(MethodName::Coronal);
-        tallies.extend(measure(&roster, method, file.as_ref(), &arguments)?);
+        measurements.push(measure(&roster, method, file.as_ref(), &arguments)?);
     }
-    let mut rows: Vec<_> = tallies.iter().map(|tally| tally.row(&manifest)).collect();
-    let summary = json.then(|| summary(&tallies, &rows, &arguments.output));
+    let mut rows: Vec<_> = tallies(&measurements)
+        .map(|tally| tally.row(&manifest))
+        .collect();
+    let summary = json.then(|| summary(&measurements, &rows, &arguments.output));
     rows.extend(comparison::models(&catalogue(), &manifest)?);
     arguments.output.write(&rows, summary)?;
-    for tally in &tallies {
+    for tally in tallies(&measurements) {
         remark(tally.remark());
     }
     if passed_over_colours {
@@ -92,21 +104,23 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn summary(tallies: &[Tally], rows: &[Row], output: &Output) -> Value {
-    let gateware = || {
-        tallies
-            .iter()
-            .filter(|tally| tally.profile.identity.is_some())
-    };
-    let counted: u128 = match gateware().count() {
-        0 => tallies.iter().map(|tally| tally.solutions).sum(),
-        _ => gateware().map(|tally| tally.solutions).sum(),
-    };
+fn tallies(measurements: &[Measurement]) -> impl Iterator<Item = &Tally> {
+    measurements.iter().flat_map(|each| each.tallies.values())
+}
+
+/// The sums are over the gateware, or else over the CPU.
+fn summary(measurements: &[Measurement], rows: &[Row], output: &Output) -> Value {
+    let is_gateware = |tally: &Tally| tally.profile.identity.is_some();
+    let is_cpu_only = !tallies(measurements).any(is_gateware);
+    let is_summed = |each: &&Measurement| is_cpu_only || each.tallies.values().any(is_gateware);
+    let summed = || measurements.iter().filter(is_summed);
+    let gateware = tallies(measurements).filter(|tally| is_gateware(tally));
     let describe = |(tally, row): (&Tally, &Row)| tally.json(output.json(row));
     json!({
-        "solutions": counted.to_string(),
-        "engine_cycles": gateware().map(|tally| tally.engine_cycles).reduce(u64::saturating_add),
-        "devices": tallies.iter().zip(rows).map(describe).collect::<Value>(),
+        "solutions": summed().map(|each| each.solutions).sum::<u128>().to_string(),
+        "engine_cycles": gateware.map(|tally| tally.engine_cycles).reduce(u64::saturating_add),
+        "units_recounted": summed().map(|each| each.recounted).sum::<u64>(),
+        "devices": tallies(measurements).zip(rows).map(describe).collect::<Value>(),
     })
 }
 
@@ -146,7 +160,7 @@ fn measure(
     method: MethodName,
     file: Option<&UnitFile>,
     arguments: &Arguments,
-) -> anyhow::Result<Vec<Tally>> {
+) -> anyhow::Result<Measurement> {
     let items = items(method, roster.is_cpu_only() && !arguments.full);
     let whole = || items.iter().map(|&(work, ..)| work);
     let (extent, demand) = match file {
@@ -170,12 +184,16 @@ fn measure(
         _ => (Box::new(benchmark::pieces(depth).map(Work::from)), &[]),
     };
     let new_tally = |profile: Profile| (profile.name.clone(), Tally::new(profile, method, extent));
-    let mut tallies: BTreeMap<_, _> = profiles.into_iter().map(new_tally).collect();
+    let mut measurement = Measurement {
+        tallies: profiles.into_iter().map(new_tally).collect(),
+        ..Measurement::default()
+    };
 
     let (start, time) = (
         Instant::now(),
         Duration::from_secs(arguments.seconds.into()),
     );
+    let cpu = Profile::cpu(roster.threads).name;
     let record = |counted: Counted| {
         let (device, count) = (&counted.source.device, counted.count);
         let item = (counted.index as usize)
@@ -187,8 +205,10 @@ fn measure(
                 "{device} counted {count} for a unit with {completions} completions"
             );
         }
+        measurement.solutions += u128::from(count);
+        measurement.recounted += u64::from(*device == cpu && !roster.has_cpu());
         // A board that `auto` finds in mid-run has had less time than the others.
-        if let Some(tally) = tallies.get_mut(device) {
+        if let Some(tally) = measurement.tallies.get_mut(device) {
             tally.units += 1;
             tally.solutions += u128::from(count);
             tally.mean_slices += item.map_or(0.0, |(.., size)| size);
@@ -203,6 +223,6 @@ fn measure(
     };
     match farm.stream(works, None, record) {
         Err(error) if !error.is::<TimeIsUp>() => Err(error),
-        _ => Ok(tallies.into_values().collect()),
+        _ => Ok(measurement),
     }
 }

@@ -107,6 +107,45 @@ fn a_simulator_takes_the_design_that_the_file_needs_and_reports_its_cycles() {
 }
 
 #[test]
+fn a_unit_that_fails_its_check_is_in_the_total_but_not_to_the_boards_credit() {
+    let directory = tempfile::tempdir().unwrap();
+    let port = directory.path().join("tty");
+    let (file, sum) = vectors("benchmark-slices-27.csv", |line| {
+        line.starts_with("27,965,6322,") || line.starts_with("27,10094,9203,")
+    });
+    let model = ModelBoard::colours(29, 2, &Clock::system())
+        .behaving(|_, _, count| ((count != 37_589).then_some(count), Duration::ZERO));
+    let bench = [
+        "bench",
+        "--json",
+        "--units",
+        "-",
+        "--device",
+        port.to_str().unwrap(),
+    ];
+    let result = serving(&port, model, || run(&bench, file).json());
+    assert_eq!(result["solutions"], sum.to_string());
+    assert_eq!(result["units_recounted"], 1);
+    assert_eq!(
+        result["devices"][0]["solutions"],
+        (sum - 37_589).to_string()
+    );
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn the_gateware_itself_counts_the_first_slices_of_the_benchmark() {
+    let text = fs::read_to_string("tests/vectors/benchmark-slices-27.csv").unwrap();
+    let first: Vec<_> = text.lines().take(9).collect();
+    let (file, sum) = vectors("benchmark-slices-27.csv", |line| first.contains(&line));
+    let line =
+        "bench --json --units - --device sim:ulx3s-25f --sim-engines 2 --simulator verilator";
+    let result = run(&line.split(' ').collect::<Vec<_>>(), file).json();
+    assert_eq!(result["units_recounted"], 0);
+    assert_eq!(result["devices"][0]["solutions"], sum.to_string());
+}
+
+#[test]
 fn a_boards_own_design_and_cycles_give_its_days() {
     let directory = tempfile::tempdir().unwrap();
     let port = directory.path().join("tty");
