@@ -129,7 +129,11 @@ impl Chip {
         }
         let Point { x, y } = Self::tile_of(place);
         let slice = ["A", "B", "C", "D"][place % SLOTS_PER_TILE / 2];
-        let part = if kind == Kind::FlipFlop { "FF" } else { "K" };
+        let part = match kind {
+            Kind::WritePort => return format!("X{x}/Y{y}/SLICE{slice}.RAMW"),
+            Kind::FlipFlop => "FF",
+            _ => "K",
+        };
         format!("X{x}/Y{y}/SLICE{slice}.{part}{}", place % 2)
     }
 }

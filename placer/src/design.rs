@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::PlaceError;
 use crate::netlist::{Cell, Kind};
-use crate::timing::Graph;
+use crate::timing::{BEFORE_ROUTING, Graph};
 
 /// What moves as one: a block RAM, a LUT, a flip-flop, or a LUT with the flip-flop that it feeds.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,7 +12,7 @@ pub struct Block {
     pub has_lut: bool,
     /// Numbers the flip-flop's enable. The two in a slice must share theirs.
     pub flip_flop: Option<u32>,
-    /// The carry chain that it is part of.
+    /// The carry chain or LUT RAM that it is part of.
     pub chain: Option<u32>,
     /// 0 for the link, and one more than its number for an engine.
     pub district: u16,
@@ -41,8 +41,10 @@ pub struct Design {
     pub blocks: Vec<Block>,
     /// For each cell, unless nextpnr places it.
     pub block_of: Vec<Option<usize>>,
-    /// The blocks of each carry chain, from its low end.
+    /// Blocks that fill neighbouring slots, from a tile's first: each carry chain from its low
+    /// end, and then each LUT RAM.
     pub chains: Vec<Vec<usize>>,
+    carry_chains: usize,
     pub wires: Vec<Wire>,
     /// The blocks on each net, its driver first.
     pub nets: Vec<Vec<usize>>,
@@ -60,20 +62,15 @@ fn district(name: &str) -> u16 {
 }
 
 impl Design {
+    pub fn is_lut_ram(&self, chain: u32) -> bool {
+        chain as usize >= self.carry_chains
+    }
+
     pub fn new(cells: &[Cell]) -> Result<Self, PlaceError> {
-        let mut drivers = HashMap::new();
-        let mut fanouts: HashMap<u32, usize> = HashMap::new();
-        for (number, cell) in cells.iter().enumerate() {
-            // Constants, clocks and pins pull on nothing.
-            if cell.kind != Kind::Other && (cell.kind != Kind::Lut || !cell.inputs.is_empty()) {
-                drivers.extend(cell.outputs.iter().map(|&(_, net)| (net, number)));
-            }
-            for (_, net) in &cell.inputs {
-                *fanouts.entry(*net).or_default() += 1;
-            }
-        }
-        let (mut blocks, block_of) = blocks(cells);
-        let chains = chains(cells, &block_of);
+        let (mut blocks, mut block_of) = blocks(cells);
+        let mut chains = chains(cells, &block_of);
+        let carry_chains = chains.len();
+        chains.extend(lut_rams(cells, &mut block_of)?);
         for (number, chain) in chains.iter().enumerate() {
             // The cells that nextpnr adds at the ends have names of its own.
             let district = chain
@@ -85,13 +82,37 @@ impl Design {
                 (blocks[block].chain, blocks[block].district) = (Some(number as u32), district);
             }
         }
+        // The four bits of a LUT RAM share their inputs, and the first stands for them all.
+        let leader = |cell: usize| {
+            let block = block_of[cell]?;
+            match cells[cell].kind {
+                Kind::Storage => Some(chains[blocks[block].chain? as usize][0]),
+                _ => Some(block),
+            }
+        };
+
+        let mut drivers = HashMap::new();
+        let mut fanouts: HashMap<u32, usize> = HashMap::new();
+        for (number, cell) in cells.iter().enumerate() {
+            // Constants, clocks and pins pull on nothing.
+            // Nor does a write port, whose outputs stay in its tile.
+            if !matches!(cell.kind, Kind::Other | Kind::WritePort)
+                && (cell.kind != Kind::Lut || !cell.inputs.is_empty())
+            {
+                drivers.extend(cell.outputs.iter().map(|&(_, net)| (net, number)));
+            }
+            for (_, net) in &cell.inputs {
+                *fanouts.entry(*net).or_default() +=
+                    usize::from(leader(number) == block_of[number]);
+            }
+        }
 
         let mut wires = Vec::new();
         let mut nets = BTreeMap::new();
-        let graph = Graph::new(cells, |cell, port, net| {
-            let (from, to) = (block_of[*drivers.get(&net)?]?, block_of[cell]?);
-            // These two are fixed wires inside a slice or a row of them.
-            (port != "FCI" && port != "DI").then(|| {
+        let mut shared = HashMap::new();
+        let graph = Graph::new(cells, &BEFORE_ROUTING, |cell, port, net| {
+            let (from, to) = (block_of[*drivers.get(&net)?]?, leader(cell)?);
+            let mut add = || {
                 nets.entry(net).or_insert_with(|| vec![from]).push(to);
                 wires.push(Wire {
                     from,
@@ -99,12 +120,19 @@ impl Design {
                     fanout: fanouts[&net],
                 });
                 wires.len() - 1
-            })
+            };
+            match (cells[cell].kind, port) {
+                // These two are fixed wires inside a slice or a row of them.
+                (_, "FCI" | "DI") => None,
+                (Kind::Storage, _) => Some(*shared.entry((net, to)).or_insert_with(add)),
+                _ => Some(add()),
+            }
         })?;
         Ok(Self {
             blocks,
             block_of,
             chains,
+            carry_chains,
             wires,
             nets: nets.into_values().collect(),
             graph,
@@ -117,7 +145,7 @@ fn blocks(cells: &[Cell]) -> (Vec<Block>, Vec<Option<usize>>) {
     let mut block_of = vec![None; cells.len()];
     let mut lut_of_net = HashMap::new();
     for (number, cell) in cells.iter().enumerate() {
-        if matches!(cell.kind, Kind::Lut | Kind::Carry | Kind::Ram) {
+        if !matches!(cell.kind, Kind::FlipFlop | Kind::WritePort | Kind::Other) {
             block_of[number] = Some(blocks.len());
             lut_of_net.extend(cell.outputs.iter().map(|&(_, net)| (net, blocks.len())));
             blocks.push(Block {
@@ -153,6 +181,37 @@ fn blocks(cells: &[Cell]) -> (Vec<Block>, Vec<Option<usize>>) {
         block_of[number] = Some(block);
     }
     (blocks, block_of)
+}
+
+/// A LUT RAM has its bits in slices A and B, and its write port on the LUTs of slice C. Only
+/// their names tie those LUTs to it.
+fn lut_rams(cells: &[Cell], block_of: &mut [Option<usize>]) -> Result<Vec<Vec<usize>>, PlaceError> {
+    const PARTS: [&str; 6] = [
+        "$DPRAM_COMB0",
+        "$DPRAM_COMB1",
+        "$DPRAM_COMB2",
+        "$DPRAM_COMB3",
+        "$RAMW_BLOCK0",
+        "$RAMW_BLOCK1",
+    ];
+    let mut rams = Vec::new();
+    for (number, port) in cells.iter().enumerate() {
+        if port.kind != Kind::WritePort {
+            continue;
+        }
+        let part = |suffix: &str| {
+            let name = port.name.strip_suffix("$RAMW_SLICE")?.to_owned() + suffix;
+            block_of[cells.binary_search_by(|cell| cell.name.cmp(&name)).ok()?]
+        };
+        let blocks: Vec<_> = PARTS.into_iter().map_while(part).collect();
+        if blocks.len() < PARTS.len() {
+            let complaint = format!("{} lacks a part of its LUT RAM", port.name);
+            return Err(PlaceError::Netlist(complaint));
+        }
+        block_of[number] = Some(blocks[4]);
+        rams.push(blocks);
+    }
+    Ok(rams)
 }
 
 fn chains(cells: &[Cell], block_of: &[Option<usize>]) -> Vec<Vec<usize>> {

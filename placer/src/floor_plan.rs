@@ -61,7 +61,7 @@ pub fn first_layout<'a>(
             .iter()
             .map(|&tile| Chip::first_slot(tile))
             .find(fits)
-            .ok_or(PlaceError::NoRoom("carry cells"))?;
+            .ok_or(PlaceError::NoRoom("tiles for carry chains and LUT RAMs"))?;
         chain
             .iter()
             .zip(first..)

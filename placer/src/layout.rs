@@ -162,8 +162,9 @@ impl<'a> Layout<'a> {
         }));
     }
 
-    /// The same for a carry chain. It starts at a tile's first slot, as nextpnr's own do, and
-    /// has an even length, so whole slices move and their enables stay matched.
+    /// The same for a carry chain or a LUT RAM. It starts at a tile's first slot, as nextpnr's own
+    /// do, and has an even length, so whole slices move and their enables stay matched. LUT RAMs
+    /// in its way take the tiles that it leaves.
     pub fn plan_chain(&self, chain: u32, tile: Point, plan: &mut Vec<Exchange>) {
         let blocks = &self.design.chains[chain as usize];
         let (from, to) = (self.places[blocks[0]], Chip::first_slot(tile));
@@ -171,17 +172,22 @@ impl<'a> Layout<'a> {
             x: tile.x + ((blocks.len() - 1) / SLOTS_PER_TILE) as i16,
             ..tile
         };
-        let crosses = |slot| self.chain_at(slot).is_some_and(|other| other != chain);
-        if !self.chip.has_logic(last_tile) || (to..to + blocks.len()).any(crosses) {
+        if !self.chip.has_logic(last_tile) {
             return;
         }
-        for step in 0..blocks.len() {
+        let mut length = blocks.len();
+        for slot in (to..to + blocks.len()).step_by(SLOTS_PER_TILE) {
+            match self.chain_at(slot).filter(|&other| other != chain) {
+                Some(other) if self.design.is_lut_ram(other) => {
+                    length = length.next_multiple_of(SLOTS_PER_TILE);
+                }
+                Some(_) => return,
+                None => {}
+            }
+        }
+        for step in 0..length {
             // The leading end goes first, in case the chain overlaps its old place.
-            let offset = if to > from {
-                blocks.len() - 1 - step
-            } else {
-                step
-            };
+            let offset = if to > from { length - 1 - step } else { step };
             let sites = [from + offset, to + offset];
             plan.extend([Layer::Lut, Layer::FlipFlop].map(|layer| Exchange { layer, sites }));
         }

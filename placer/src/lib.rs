@@ -1,9 +1,10 @@
-//! Places the gateware on a Lattice ECP5 by timing-driven simulated annealing.
+//! Places the gateware on a Lattice ECP5 by timing-driven simulated annealing, and routes it.
 //!
 //! nextpnr's analytic placer scatters cells when it legalises a chip that is nine tenths full.
 //! This one starts from a floor plan with a district for each engine, and is legal throughout.
-//! It reads what `nextpnr-ecp5 --pack-only` writes, and gives each cell a `BEL`. nextpnr then
-//! checks every one, routes, and alone judges the timing.
+//! It reads what `nextpnr-ecp5 --pack-only` writes, and gives each cell a `BEL`. The
+//! [`Router`] then gives each net its `ROUTING`. nextpnr checks both, adds the clocks,
+//! and alone judges the timing.
 //!
 //! The same netlist and seed give the same placement on any machine: all arithmetic is exactly
 //! rounded, and no order depends on a hash.
@@ -15,6 +16,7 @@ mod design;
 mod floor_plan;
 mod layout;
 mod netlist;
+mod router;
 mod timing;
 
 use rand::SeedableRng;
@@ -23,6 +25,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use chip::Chip;
 use design::Design;
 use netlist::Netlist;
+pub use router::Router;
 
 /// Rises with every change that moves a cell, since builds then come out differently.
 pub const REVISION: u32 = 1;
@@ -44,7 +47,7 @@ pub fn knows(device: &str) -> bool {
     Chip::named(device).is_some()
 }
 
-/// Returns the netlist with every LUT, flip-flop and block RAM placed.
+/// Returns the netlist with every LUT, flip-flop and RAM placed.
 pub fn place(device: &str, packed: &str, seed: u64) -> Result<String, PlaceError> {
     let chip = Chip::named(device)
         .ok_or_else(|| PlaceError::Netlist(format!("{device} is no chip that it knows")))?;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 
 use crate::PlaceError;
 
@@ -14,6 +15,12 @@ pub enum Kind {
     Lut,
     /// A LUT in a carry chain.
     Carry,
+    /// One of the four LUTs that hold a LUT RAM's bits.
+    Storage,
+    /// A LUT RAM's write port.
+    WritePort,
+    /// One of the two LUTs whose inputs a write port takes.
+    Reserved,
     FlipFlop,
     Ram,
     /// A pin, PLL or clock buffer, which nextpnr places.
@@ -28,6 +35,8 @@ pub struct Cell {
     pub outputs: Vec<(String, u32)>,
     /// How a flip-flop reads its enable: as it is, inverted, or not at all.
     pub enable_mode: String,
+    /// Its place, if it has one yet.
+    pub bel: Option<String>,
 }
 
 impl Cell {
@@ -40,11 +49,17 @@ impl Cell {
 
     fn parse(name: &str, text: &RawValue) -> Result<Self, PlaceError> {
         #[derive(Deserialize)]
+        struct Attributes {
+            #[serde(rename = "BEL")]
+            bel: Option<String>,
+        }
+        #[derive(Deserialize)]
         struct Fields {
+            attributes: Option<Attributes>,
             r#type: String,
             parameters: BTreeMap<String, String>,
             port_directions: BTreeMap<String, String>,
-            connections: BTreeMap<String, Vec<u32>>,
+            connections: BTreeMap<String, Vec<Value>>,
         }
         let mut fields: Fields = read(text.get())?;
         let refuse = |what: &str| PlaceError::Netlist(format!("{name} {what}"));
@@ -54,7 +69,10 @@ impl Cell {
         ) {
             ("TRELLIS_COMB", None | Some("LOGIC")) => Kind::Lut,
             ("TRELLIS_COMB", Some("CCU2")) => Kind::Carry,
-            ("TRELLIS_COMB" | "TRELLIS_RAMW", _) => return Err(refuse("is distributed RAM")),
+            ("TRELLIS_COMB", Some("DPRAM")) => Kind::Storage,
+            ("TRELLIS_COMB", Some("RAMW_BLOCK")) => Kind::Reserved,
+            ("TRELLIS_COMB", _) => return Err(refuse("has an unknown mode")),
+            ("TRELLIS_RAMW", _) => Kind::WritePort,
             ("TRELLIS_FF", _) => Kind::FlipFlop,
             ("DP16KD", _) => Kind::Ram,
             _ => Kind::Other,
@@ -62,7 +80,7 @@ impl Cell {
         let ports = fields
             .connections
             .into_iter()
-            .filter_map(|(port, nets)| Some((port, *nets.first()?)));
+            .filter_map(|(port, nets)| Some((port, nets.first()?.as_u64()? as u32)));
         let is_output = |port: &String| {
             fields
                 .port_directions
@@ -77,11 +95,12 @@ impl Cell {
             inputs,
             outputs,
             enable_mode,
+            bel: fields.attributes.and_then(|attributes| attributes.bel),
         };
         // Each would bind cells to a tile or to each other in ways that the placer does not know.
         match kind {
             Kind::FlipFlop if cell.input("LSR").is_some() => Err(refuse("has a set or reset")),
-            Kind::Lut if cell.input("M").is_some() => Err(refuse("is a wide LUT")),
+            Kind::Lut | Kind::Storage if cell.input("M").is_some() => Err(refuse("is a wide LUT")),
             _ => Ok(cell),
         }
     }
@@ -110,6 +129,33 @@ fn replaced(object: &Object, name: &str, value: &RawValue) -> Result<Box<RawValu
     Ok(to_raw_value(&object)?)
 }
 
+fn with_attribute(object: &Object, name: &str, value: &str) -> Result<Box<RawValue>, PlaceError> {
+    let attributes = replaced(&field(object, "attributes")?, name, &to_raw_value(value)?)?;
+    replaced(object, "attributes", &attributes)
+}
+
+/// nextpnr writes a port that it means to tie high or low as `[]`, and forgets such a port on
+/// loading, which would leave a block RAM's enables and resets floating. It keeps an `"x"`.
+/// Logic cells need no such ports, and without them an 85F fits in a YoWASP program's memory with
+/// more to spare.
+fn with_open_ports(text: &RawValue, kind: Kind) -> Result<Box<RawValue>, PlaceError> {
+    let mut cell: Object = read(text.get())?;
+    let (mut connections, mut directions) = (BTreeMap::new(), field(&cell, "port_directions")?);
+    for (port, nets) in field(&cell, "connections")? {
+        let nets: Vec<Value> = read(nets.get())?;
+        if !nets.is_empty() {
+            connections.insert(port, nets);
+        } else if matches!(kind, Kind::Ram | Kind::Other) {
+            connections.insert(port, vec![json!("x")]);
+        } else {
+            directions.remove(&port);
+        }
+    }
+    let directions = to_raw_value(&directions)?;
+    cell.insert("port_directions".into(), &directions);
+    replaced(&cell, "connections", &to_raw_value(&connections)?)
+}
+
 pub struct Netlist<'text> {
     module: Object<'text>,
     cell_texts: Object<'text>,
@@ -135,15 +181,43 @@ impl<'text> Netlist<'text> {
     pub fn with_bels(&self, bel: impl Fn(usize) -> Option<String>) -> Result<String, PlaceError> {
         let mut cells = BTreeMap::new();
         for (number, (name, &text)) in self.cell_texts.iter().enumerate() {
-            let Some(bel) = bel(number) else {
-                cells.insert(name, text.to_owned());
-                continue;
-            };
-            let cell = read(text.get())?;
-            let attributes = replaced(&field(&cell, "attributes")?, "BEL", &to_raw_value(&bel)?)?;
-            cells.insert(name, replaced(&cell, "attributes", &attributes)?);
+            let mut text = with_open_ports(text, self.cells[number].kind)?;
+            if let Some(bel) = bel(number) {
+                text = with_attribute(&read(text.get())?, "BEL", &bel)?;
+            }
+            cells.insert(name, text);
         }
-        let module = replaced(&self.module, "cells", &to_raw_value(&cells)?)?;
+        self.with("cells", &cells)
+    }
+
+    /// The text again, with the wires that `routing` gives for the nets' numbers.
+    pub fn with_routing(
+        &self,
+        routing: impl Fn(u32) -> Option<String>,
+    ) -> Result<String, PlaceError> {
+        #[derive(Deserialize)]
+        struct Net {
+            bits: [u32; 1],
+        }
+        let mut nets = BTreeMap::new();
+        let old = field(&self.module, "netnames")?;
+        for (name, &text) in &old {
+            let Net { bits: [number] } = read(text.get())?;
+            let text = match routing(number) {
+                Some(routing) => with_attribute(&read(text.get())?, "ROUTING", &routing)?,
+                None => text.to_owned(),
+            };
+            nets.insert(name, text);
+        }
+        self.with("netnames", &nets)
+    }
+
+    fn with(
+        &self,
+        section: &str,
+        entries: &BTreeMap<&String, Box<RawValue>>,
+    ) -> Result<String, PlaceError> {
+        let module = replaced(&self.module, section, &to_raw_value(entries)?)?;
         Ok(format!(r#"{{"modules":{{"top":{module}}}}}"#))
     }
 }

@@ -1,4 +1,4 @@
-//! Estimated timing, in nanoseconds at speed grade 6. It only steers the placer.
+//! Timing, in nanoseconds at speed grade 6. It only steers the placer and the router.
 
 use std::collections::HashMap;
 
@@ -31,12 +31,57 @@ pub struct Graph {
 /// Every path ends in this node.
 const END: usize = 0;
 
-fn logic_delay(input: &str, output: &str) -> f32 {
-    match (input, output) {
-        // Twice the truth, but it is what nextpnr charges once it has reloaded a packed netlist.
-        ("FCI", "FCO") => 0.07,
-        ("FCI", _) | (_, "FCO") => 0.45,
-        _ => 0.24,
+/// The cells' delays.
+pub struct Delays {
+    lut: f32,
+    /// Twice the truth, but it is what nextpnr charges once it has reloaded a packed netlist.
+    along_carry: f32,
+    onto_carry: f32,
+    off_carry: f32,
+    from_flip_flop: f32,
+    from_ram: f32,
+    into_flip_flop: f32,
+    into_ram: f32,
+}
+
+/// With an allowance for the wires that the placer does not see.
+pub const BEFORE_ROUTING: Delays = Delays {
+    lut: 0.24,
+    along_carry: 0.07,
+    onto_carry: 0.45,
+    off_carry: 0.45,
+    from_flip_flop: 0.52,
+    from_ram: 1.0,
+    into_flip_flop: 0.13,
+    into_ram: 0.4,
+};
+
+/// From Project Trellis's `cells.json`; for a block RAM, those of its slowest data or address pin.
+pub const ROUTED: Delays = Delays {
+    lut: 0.236,
+    along_carry: 0.071,
+    onto_carry: 0.447,
+    off_carry: 0.443,
+    from_flip_flop: 0.525,
+    from_ram: 0.973,
+    into_flip_flop: 0.0,
+    into_ram: 0.251,
+};
+
+/// From the clock edge that writes a LUT RAM to its output. nextpnr does not time this.
+const WRITE_TO_OUTPUT: f32 = 0.929;
+const WRITE_ENABLE_SETUP: f32 = 0.392;
+/// The fixed wires from a LUT RAM's write port to its bits.
+const THROUGH_WRITE_PORT: f32 = 0.09;
+
+impl Delays {
+    fn through(&self, input: &str, output: &str) -> f32 {
+        match (input, output) {
+            ("FCI", "FCO") => self.along_carry,
+            ("FCI", _) => self.off_carry,
+            (_, "FCO") => self.onto_carry,
+            _ => self.lut,
+        }
     }
 }
 
@@ -44,6 +89,7 @@ impl Graph {
     /// `wire` numbers the wire, if there is one, that brings a net to a cell's port.
     pub fn new(
         cells: &[Cell],
+        delays: &Delays,
         mut wire: impl FnMut(usize, &str, u32) -> Option<usize>,
     ) -> Result<Self, PlaceError> {
         let mut launches = vec![0.0];
@@ -52,8 +98,9 @@ impl Graph {
             for &(_, net) in &cell.outputs {
                 node_of.insert(net, launches.len());
                 launches.push(match cell.kind {
-                    Kind::FlipFlop => 0.52,
-                    Kind::Ram => 1.0,
+                    Kind::FlipFlop => delays.from_flip_flop,
+                    Kind::Ram => delays.from_ram,
+                    Kind::Storage => WRITE_TO_OUTPUT,
                     _ => 0.0,
                 });
             }
@@ -72,16 +119,22 @@ impl Graph {
                     wire,
                 };
                 match cell.kind {
-                    Kind::Lut | Kind::Carry => {
-                        let outputs = cell.outputs.iter();
-                        leaving[from]
-                            .extend(outputs.map(|(output, net)| {
-                                arc(node_of[net], logic_delay(input, output))
-                            }));
+                    Kind::Storage if input == "WRE" => {
+                        leaving[from].push(arc(END, WRITE_ENABLE_SETUP));
                     }
-                    Kind::FlipFlop => leaving[from].push(arc(END, 0.13)),
-                    Kind::Ram => leaving[from].push(arc(END, 0.4)),
-                    Kind::Other => {}
+                    Kind::Storage if input.starts_with('W') => {}
+                    Kind::WritePort => leaving[from].push(arc(END, THROUGH_WRITE_PORT)),
+                    Kind::Lut | Kind::Carry | Kind::Storage => {
+                        let outputs = cell.outputs.iter();
+                        leaving[from].extend(
+                            outputs.map(|(output, net)| {
+                                arc(node_of[net], delays.through(input, output))
+                            }),
+                        );
+                    }
+                    Kind::FlipFlop => leaving[from].push(arc(END, delays.into_flip_flop)),
+                    Kind::Ram => leaving[from].push(arc(END, delays.into_ram)),
+                    Kind::Reserved | Kind::Other => {}
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use queens_placer::{PlaceError, place};
+use queens_placer::{PlaceError, Router, place};
 use serde_json::{Map, Value, json};
 
 /// A cell from its type, its parameters, and its ports with their nets.
@@ -134,6 +134,99 @@ fn placements_are_legal_short_and_repeatable() {
         let (x, y, _) = at("carry", 0);
         for bit in 0..CHAIN {
             assert_eq!(at("carry", bit), (x + bit as i32 / 8, y, bit as i32 % 8));
+        }
+    }
+}
+
+const PARTS: [&str; 6] = [
+    "DPRAM_COMB0",
+    "DPRAM_COMB1",
+    "DPRAM_COMB2",
+    "DPRAM_COMB3",
+    "RAMW_BLOCK0",
+    "RAMW_BLOCK1",
+];
+
+/// Adds a ring of LUT RAMs to the first engine, each writing the last one's registered first bit.
+fn add_lut_rams(cells: &mut Map<String, Value>, rams: u32) {
+    let net = |ram: u32, index: u32| 900_000 + 10 * (ram % rams) + index;
+    for ram in 0..rams {
+        let mut add =
+            |part: &str, cell| cells.insert(format!("stations$0.words{ram}${part}"), cell);
+        for (bit, part) in (0..).zip(PARTS) {
+            let inputs = [("A", net(ram + 1, 4)), ("WD", net(ram, 5))];
+            let (mode, inputs, outputs) = match bit {
+                0..4 => ("DPRAM", &inputs[..], &[("F", net(ram, bit))][..]),
+                _ => ("RAMW_BLOCK", &[][..], &[][..]),
+            };
+            add(
+                part,
+                cell("TRELLIS_COMB", json!({"MODE": mode}), inputs, outputs),
+            );
+        }
+        let (data, written) = ([("C1", net(ram + 1, 4))], [("WDO0", net(ram, 5))]);
+        add(
+            "RAMW_SLICE",
+            cell("TRELLIS_RAMW", json!({}), &data, &written),
+        );
+        let (read, held) = ([("DI", net(ram, 0))], [("Q", net(ram, 4))]);
+        add("register", cell("TRELLIS_FF", json!({}), &read, &held));
+    }
+}
+
+#[test]
+fn a_lut_ram_has_three_slices_of_a_tile_and_moves_to_its_neighbours() {
+    const RAMS: u32 = 40;
+    let mut cells = cells(1);
+    add_lut_rams(&mut cells, RAMS);
+    let placed: Value = serde_json::from_str(&place("25k", &text(&cells), 1).unwrap()).unwrap();
+    let bel = |name: &str| {
+        placed["modules"]["top"]["cells"][name]["attributes"]["BEL"]
+            .as_str()
+            .unwrap()
+    };
+    let bels: HashSet<_> = cells.keys().map(|name| bel(name)).collect();
+    assert_eq!(bels.len(), cells.len());
+    let part = |ram: u32, part: &str| bel(&format!("stations$0.words{}${part}", ram % RAMS));
+    let mut length = 0;
+    for ram in 0..RAMS {
+        let (x, y, _) = slot(part(ram, "register"));
+        for (index, name) in (0..).zip(PARTS) {
+            assert_eq!(slot(part(ram, name)), (x, y, index));
+        }
+        assert_eq!(part(ram, "register"), format!("X{x}/Y{y}/SLICEA.FF0"));
+        assert_eq!(part(ram, "RAMW_SLICE"), format!("X{x}/Y{y}/SLICEC.RAMW"));
+        let next = slot(part(ram + 1, "register"));
+        length += x.abs_diff(next.0) + y.abs_diff(next.1);
+    }
+    assert!(2 * length < 3 * RAMS, "the ring is {length} tiles long");
+    let (x, y, _) = slot(bel("stations$0.carry0"));
+    for bit in 0..CHAIN as i32 {
+        assert_eq!(
+            slot(bel(&format!("stations$0.carry{bit}"))),
+            (x + bit / 8, y, bit % 8)
+        );
+    }
+
+    cells.remove("stations$0.words7$RAMW_BLOCK1");
+    let error = place("25k", &text(&cells), 1).unwrap_err().to_string();
+    assert!(error.contains("words7$RAMW_SLICE lacks a part"), "{error}");
+}
+
+#[test]
+fn a_block_rams_tied_ports_stay_in_the_netlist() {
+    let mut cells = cells(1);
+    cells["stations$0.ram"]["connections"]["CEA"] = json!([]);
+    let placed: Value = serde_json::from_str(&place("25k", &text(&cells), 1).unwrap()).unwrap();
+    let ports = &placed["modules"]["top"]["cells"]["stations$0.ram"]["connections"];
+    assert_eq!(ports, &json!({"CEA": ["x"], "DIA0": [3030]}));
+}
+
+#[test]
+fn the_router_takes_only_a_database_that_it_knows() {
+    for length in [0, 1000, 32_637_410] {
+        for byte in [0, 0x7F, 0xFF] {
+            assert!(Router::new(vec![byte; length]).is_none());
         }
     }
 }
