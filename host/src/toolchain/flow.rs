@@ -3,16 +3,17 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
-use queens_placer::PlaceError;
+use queens_placer::{PlaceError, Router};
 
+use super::limits::{self, Limit};
 use super::manifest::Record;
 use super::process::{Step, TimedOut, note};
 use super::report::{self, FarTooSlow, Report};
 use super::sources::{
-    PACKED_FILE, PLACED_FILE, Run, Sources, checksum, read, routed_file_name, write,
+    PACKED_FILE, PLACED_FILE, Run, Sources, WIRED_FILE, checksum, read, routed_file_name, write,
 };
 use super::{bitstream, recipe, tools};
 use crate::board::{Board, Family};
@@ -28,6 +29,8 @@ pub enum Outcome {
     Met(Box<Record>),
     /// The design was routed, but is only good for this many megahertz.
     Missed(f64),
+    /// A part of the chip cannot take the clock, however it is wired.
+    PastLimit(Limit),
     /// The clock is met, but a hold time is not. Another seed may cure that.
     HoldViolated,
     /// It could not be placed or routed, for this reason.
@@ -110,11 +113,16 @@ impl Flow {
     /// Goes all the way. There is a bitstream afterwards only if timing is met.
     pub fn build(&self, sources: &Sources) -> anyhow::Result<Outcome> {
         let [router, packer] = programs(&sources.board)?;
+        let (chip, clock_mhz) = (&sources.board.chip, sources.stamp.clock_mhz);
+        if let Some(limit) = limits::passed(chip, "", clock_mhz) {
+            self.prepare(sources)?;
+            return Ok(Outcome::PastLimit(limit));
+        }
         // Better to hear of a missing tool now than after an hour.
         let (router_path, _) = (tools::require(router)?, tools::require(packer)?);
         let mut releases = vec![tools::release("yosys")?, tools::release(router)?];
         // The other packers come with their nextpnr.
-        if sources.board.chip.family == Family::Gowin {
+        if chip.family == Family::Gowin {
             releases.push(tools::release(packer)?);
         }
         if let Some(record) = self.finished(sources, &releases) {
@@ -145,11 +153,18 @@ impl Flow {
         let report: Report = serde_json::from_str(&read(&self.path("report.json"))?)
             .context("nextpnr's report is not understood; try the pinned tools")?;
         let routed_mhz = report.routed_mhz()?;
-        if routed_mhz < sources.stamp.clock_mhz {
+        if routed_mhz < clock_mhz {
             return Ok(Outcome::Missed(routed_mhz));
         }
         if report::violates_hold_time(&log) {
             return Ok(Outcome::HoldViolated);
+        }
+        // Only now are the RAMs' modes certain.
+        if chip.family == Family::Ecp5 {
+            let configuration = read(&self.path(routed_file_name(chip.family)))?;
+            if let Some(limit) = limits::passed(chip, &configuration, clock_mhz) {
+                return Ok(Outcome::PastLimit(limit));
+            }
         }
         let record = Record {
             part: sources.board.part.clone(),
@@ -181,17 +196,45 @@ impl Flow {
             return run(format!("Placing and routing with seed {seed}"), Run::Whole);
         }
         run("Packing cells".into(), Run::Pack)?;
+        let placed = self.place(&chip.device, seed)?;
+        let Some(router) = tools::chip_database(nextpnr, &chip.device).and_then(Router::new) else {
+            let title = "Routing with nextpnr, which is slow; the pinned tools allow a quicker way";
+            return run(title.into(), Run::Route);
+        };
+        note("Routing");
+        let deadline = self
+            .routing_limit
+            .and_then(|limit| Instant::now().checked_add(limit));
+        let (wired, mhz) = router.route(&placed, deadline)?;
+        write(&self.path(WIRED_FILE), wired)?;
+        run(
+            format!("Checking the routes, which promise {mhz:.0} MHz at grade 6"),
+            Run::Finish,
+        )
+    }
+
+    /// Makes `placed.json`, unless it is there from the same cells and the same seed.
+    fn place(&self, device: &str, seed: u32) -> anyhow::Result<String> {
+        let packed = read(&self.path(PACKED_FILE))?;
+        let revision = queens_placer::REVISION;
+        let origin = format!("{} {device} {seed} {revision}\n", checksum(&packed));
+        if read(&self.path("placed.origin")).is_ok_and(|old| old == origin)
+            && let Ok(placed) = read(&self.path(PLACED_FILE))
+        {
+            return Ok(placed);
+        }
+        self.remove("placed.origin")?;
         note(format!(
             "Placing with seed {seed}, which takes some ten seconds an engine"
         ));
-        let placed =
-            queens_placer::place(&chip.device, &read(&self.path(PACKED_FILE))?, seed.into())?;
-        write(&self.path(PLACED_FILE), placed)?;
-        run("Routing".into(), Run::Route)
+        let placed = queens_placer::place(device, &packed, seed.into())?;
+        write(&self.path(PLACED_FILE), &placed)?;
+        write(&self.path("placed.origin"), origin)?;
+        Ok(placed)
     }
 
-    /// The record of an intact bitstream here from the same sources and tools. Routing a large
-    /// chip takes an hour, which is too long to repeat only to ship the result.
+    /// The record of an intact bitstream here from the same sources and tools. A large chip takes
+    /// many minutes, which is too long to repeat only to ship the result.
     fn finished(&self, sources: &Sources, releases: &[String]) -> Option<Record> {
         let record: Record = toml::from_str(&read(&self.path(RECORD_FILE)).ok()?).ok()?;
         let bytes = fs::read(self.path(&bitstream::file_name(&sources.board))).ok()?;

@@ -3,6 +3,7 @@
 pub mod bitstream;
 pub mod flash;
 pub mod flow;
+pub mod limits;
 pub mod manifest;
 mod process;
 mod recipe;

@@ -2,7 +2,9 @@
 //!
 //! Both are part of a build's fingerprint: a change here calls for new shipped bitstreams.
 
+use super::manifest::Stamp;
 use crate::board::{Chip, Family};
+use crate::method::MethodName;
 
 /// Yosys never uses the output register of an ECP5's block RAM, without which a read takes
 /// 5.8 ns instead of 1. So the gateware's own register is cut out before synthesis...
@@ -21,11 +23,53 @@ design -load gateware
 flatten c:output_register
 techmap -map %substitutes c:*output_register* t:$dff %i
 setattr -set ram_style "block" m:*
+setattr -set ram_style "distributed" *small_words*/m:*
+setattr -set ram_style "logic" m:$auto$proc_rom*
 "#;
 
+/// For a 25F whose engines take every block RAM. Its register is renamed so as to be spared.
+const QUEUE_IN_LUT_RAM: [&str; 2] = [
+    "cd top$core$link$queue$slots\nrename output_register kept_register\ncd\n",
+    "setattr -set ram_style \"distributed\" top$core$link$queue$slots$words/m:*\n",
+];
+const COLOURS_ENGINES_IN_25F_RAM: u8 = 56 / 7;
+
+/// Yosys gives an adder's operands the pins A and B, which take half a nanosecond longer to reach
+/// than C and D. Only the operand that makes the carry needs them, and none if the other is constant.
+const USE_QUICK_CARRY_PINS: &str = r#"design -stash mapped
+read_verilog <<EOT
+(* techmap_celltype = "CCU2C" *)
+module quick_pins #(parameter INIT0 = 0, INIT1 = 0, INJECT1_0 = "", INJECT1_1 = "",
+    _TECHMAP_CONSTMSK_B0_ = 0, _TECHMAP_CONSTVAL_B0_ = 0, _TECHMAP_CONSTMSK_C0_ = 0, _TECHMAP_CONSTVAL_C0_ = 0,
+    _TECHMAP_CONSTMSK_B1_ = 0, _TECHMAP_CONSTVAL_B1_ = 0, _TECHMAP_CONSTMSK_C1_ = 0, _TECHMAP_CONSTVAL_C1_ = 0)
+    (input CIN, A0, B0, C0, D0, A1, B1, C1, D1, output S0, S1, COUT);
+    wire _TECHMAP_FAIL_ = INIT0 != 16'h96AA || INIT1 != 16'h96AA || !_TECHMAP_CONSTMSK_C0_ || !_TECHMAP_CONSTMSK_C1_;
+    localparam LONE0 = _TECHMAP_CONSTMSK_B0_, LONE1 = _TECHMAP_CONSTMSK_B1_;
+    function [15:0] contents(input lone, b, c);
+        contents = lone ? 16'hF000 ^ {16{b ^ c}} : {8'h5A ^ {8{c}}, 8'hAA};
+    endfunction
+    CCU2C #(.INIT0(contents(LONE0, _TECHMAP_CONSTVAL_B0_ === 1'b1, _TECHMAP_CONSTVAL_C0_)),
+        .INIT1(contents(LONE1, _TECHMAP_CONSTVAL_B1_ === 1'b1, _TECHMAP_CONSTVAL_C1_)),
+        .INJECT1_0(INJECT1_0), .INJECT1_1(INJECT1_1))
+    _TECHMAP_REPLACE_ (.CIN(CIN), .S0(S0), .S1(S1), .COUT(COUT),
+        .A0(LONE0 ? 1'b1 : A0), .B0(1'b1), .C0(LONE0 ? A0 : B0), .D0(D0),
+        .A1(LONE1 ? 1'b1 : A1), .B1(1'b1), .C1(LONE1 ? A1 : B1), .D1(D1));
+endmodule
+EOT
+design -stash carries
+design -load mapped
+techmap -map %carries t:CCU2C
+"#;
+
+/// A memory that is split by address has a multiplexer behind its blocks, whose choice would come
+/// a cycle before their registered words.
+const REFUSE_SPLIT_MEMORIES: &str = "select -assert-none t:$*dff* c:$auto$memory_libmap* %i";
+
 /// ...and the block's is turned on after it. A 36-bit word leaves through both ports, and Yosys
-/// ties port A's register enable low.
+/// ties port A's register enable low. No port reads while it writes, so none needs the slow
+/// `READBEFOREWRITE` that Yosys chooses.
 const USE_BLOCK_REGISTERS: &str = r#"setparam -set REGMODE_A "OUTREG" -set REGMODE_B "OUTREG" t:DP16KD
+setparam -set WRITEMODE_A "NORMAL" -set WRITEMODE_B "NORMAL" t:DP16KD
 hilomap -locell tie_low Y
 chtype -set tie_high t:DP16KD %x:+DP16KD[OCEA] %x:+tie_low[Y] t:tie_low %i
 techmap -map %substitutes t:tie_low t:tie_high
@@ -34,15 +78,26 @@ techmap -map %substitutes t:tie_low t:tie_high
 const RECEIVER_TIMER: &str = "w:*receiver.timer.count*";
 
 /// Turns `top.v` and `board.v` into one flat module, `board`. The caller writes it out.
-pub(super) fn synthesis_script(chip: &Chip) -> String {
+pub(super) fn synthesis_script(chip: &Chip, stamp: &Stamp) -> String {
+    let is_colours = stamp.method == MethodName::Colours;
+    let is_short_of_ram = is_colours
+        && ["12k", "25k"].contains(&chip.device.as_str())
+        && stamp.engines >= COLOURS_ENGINES_IN_25F_RAM;
+    let [spare_queue, move_queue] = if is_short_of_ram {
+        QUEUE_IN_LUT_RAM
+    } else {
+        [""; 2]
+    };
+    let carries = if is_colours { USE_QUICK_CARRY_PINS } else { "" };
     // `-no-rw-check`: the gateware never uses a word that it read while writing it.
+    // `-noalu`: Gowin carry chains from these tools have added wrongly on real chips.
     let synthesis = match chip.family {
         Family::Ice40 => "synth_ice40 -no-rw-check",
         Family::Ecp5 => "synth_ecp5 -no-rw-check -nowidelut",
         Family::Gowin if chip.device.starts_with("GW2A") => {
-            "synth_gowin -no-rw-check -nowidelut -family gw2a"
+            "synth_gowin -no-rw-check -nowidelut -noalu -family gw2a"
         }
-        Family::Gowin => "synth_gowin -no-rw-check -nowidelut",
+        Family::Gowin => "synth_gowin -no-rw-check -nowidelut -noalu",
         Family::Xilinx7 => "synth_xilinx -flatten",
     };
     let whole = format!("{synthesis} -top board");
@@ -51,13 +106,15 @@ pub(super) fn synthesis_script(chip: &Chip) -> String {
         // tie a flip-flop to the others of its tile, which the placer does not allow for.
         Family::Ecp5 => (
             format!(
-                "{CUT_OUTPUT_REGISTERS}{whole} -run :map_ram
+                "{spare_queue}{CUT_OUTPUT_REGISTERS}{move_queue}{whole} -run :map_ram
 techmap t:$alu r:Y_WIDTH<8 %i
-{whole} -run map_ram:map_ffs
+{whole} -run map_ram:map_ffram
+{REFUSE_SPLIT_MEMORIES}
+{whole} -run map_ffram:map_ffs
 dffunmap -srst-only
 {whole} -run map_ffs:"
             ),
-            USE_BLOCK_REGISTERS,
+            format!("{USE_BLOCK_REGISTERS}{carries}"),
         ),
         // The receiver's timer has two resets, and a tile only one. Each change between them
         // would break its carry chain, which at some clocks makes it the slowest path by far.
@@ -68,9 +125,9 @@ select -assert-any {RECEIVER_TIMER}
 dffunmap -srst-only {RECEIVER_TIMER} %ci1
 {whole} -run map_ffs:"
             ),
-            "",
+            String::new(),
         ),
-        _ => (whole, ""),
+        _ => (whole, String::new()),
     };
     // Left flat, the mapper inflates the counting trees, so their leaves stay modules until they
     // are mapped. They are cut for four inputs, which would waste Xilinx's six. The engine stays
@@ -100,7 +157,10 @@ pub(super) fn routing_options(chip: &Chip) -> &'static [&'static str] {
     }
 }
 
-/// Whether `queens_placer` places this chip, between two runs of nextpnr.
+/// For a design that is routed already. This router checks each route and leaves it as it is.
+pub(super) const FINISHING_OPTIONS: &[&str] = &["--router", "router1"];
+
+/// Whether `queens_placer` places and routes this chip, between two runs of nextpnr.
 pub(super) fn uses_own_placer(chip: &Chip) -> bool {
     chip.family == Family::Ecp5 && queens_placer::knows(&chip.device)
 }

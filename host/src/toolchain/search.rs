@@ -3,6 +3,7 @@
 use anyhow::bail;
 
 use super::flow::{Flow, Outcome};
+use super::limits;
 use super::manifest::Record;
 use super::process::note;
 use super::sources::Sources;
@@ -28,6 +29,10 @@ pub fn first_seed(
                 note(format!("Seed {seed} reaches only {mhz} MHz"));
                 fastest_mhz = fastest_mhz.max(mhz);
             }
+            Outcome::PastLimit(limit) => bail!(
+                "the clock is {} MHz, but {limit}; try a lower --clock",
+                sources.stamp.clock_mhz
+            ),
             Outcome::HoldViolated => {
                 note(format!("Seed {seed} violates a hold time"));
                 hold_violated = true;
@@ -88,6 +93,11 @@ pub fn fastest(
                 note(format!("Missed timing: the design routes at {mhz} MHz"));
                 Some(Routed { mhz, cells: None })
             }
+            Outcome::PastLimit(limit) => {
+                note(format!("Too fast: {limit}"));
+                let mhz = limit.mhz;
+                Some(Routed { mhz, cells: None })
+            }
             Outcome::HoldViolated => {
                 note("Missed timing: a hold time is violated");
                 let mhz = choice.clock_mhz;
@@ -128,8 +138,10 @@ struct Search {
 impl Search {
     fn new(board: &Board, start: &DesignChoice) -> anyhow::Result<Self> {
         let clock_mhz = Pll::at_most(board, start.clock_mhz)?.rounded_mhz();
+        let mut clocks_mhz: Vec<_> = Pll::settings(board).iter().map(Pll::rounded_mhz).collect();
+        clocks_mhz.retain(|&mhz| limits::passed(&board.chip, "", mhz).is_none());
         Ok(Self {
-            clocks_mhz: Pll::settings(board).iter().map(Pll::rounded_mhz).collect(),
+            clocks_mhz,
             capacity: board.chip.cells,
             most_engines: 126,
             to_beat: 0.0,

@@ -10,9 +10,10 @@ use super::manifest::Stamp;
 use super::recipe;
 use crate::board::{Board, DesignChoice, Family, Pll};
 
-/// What goes to the placer, and what comes back.
+/// What goes to the placer, what comes back, and what the router makes of that.
 pub(super) const PACKED_FILE: &str = "packed.json";
 pub(super) const PLACED_FILE: &str = "placed.json";
+pub(super) const WIRED_FILE: &str = "wired.json";
 
 /// How much of the work a run of nextpnr does.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +21,10 @@ pub(super) enum Run {
     Whole,
     /// Before our own placer.
     Pack,
-    /// After it.
+    /// After it, where our own router cannot be used.
     Route,
+    /// After our own router: nextpnr checks its work, and adds the clocks.
+    Finish,
 }
 
 /// The inputs of one build.
@@ -75,7 +78,7 @@ impl Sources {
     }
 
     fn script(&self) -> String {
-        let synthesis = recipe::synthesis_script(&self.board.chip);
+        let synthesis = recipe::synthesis_script(&self.board.chip, &self.stamp);
         // An older nextpnr does not know the cells in which Yosys remembers the hierarchy.
         synthesis + "delete t:$scopeinfo\ntee -o cells.json stat -json\nwrite_json netlist.json\n"
     }
@@ -118,15 +121,19 @@ impl Sources {
             Run::Whole => format!("{input} {output}"),
             Run::Pack => format!("{input} --pack-only --write {PACKED_FILE}"),
             Run::Route => format!("--json {PLACED_FILE} --no-pack {output}"),
+            Run::Finish => format!("--json {WIRED_FILE} --no-pack {output}"),
         };
         // Timing is judged from the report, which a failing nextpnr would not write.
         let line = format!(
             "{target} {files} --timing-allow-fail --freq {} --seed {}",
             self.stamp.clock_mhz, self.stamp.seed
         );
-        let options = recipe::routing_options(chip).iter().copied();
+        let options = match run {
+            Run::Finish => recipe::FINISHING_OPTIONS,
+            _ => recipe::routing_options(chip),
+        };
         line.split_whitespace()
-            .chain(options)
+            .chain(options.iter().copied())
             .map(str::to_owned)
             .collect()
     }
@@ -145,7 +152,8 @@ impl Sources {
     pub fn fingerprint(&self) -> String {
         let mut routing = self.nextpnr_arguments(Run::Whole).join(" ");
         if recipe::uses_own_placer(&self.board.chip) {
-            routing += &format!(" placer {}", queens_placer::REVISION);
+            let (placer, router) = (queens_placer::REVISION, queens_placer::Router::REVISION);
+            routing += &format!(" placer {placer} router {router}");
         }
         checksum(self.netlist_fingerprint() + &self.board.pin_file() + &routing)
     }

@@ -95,6 +95,24 @@ fn a_second_design_is_shipped_beside_the_first() {
 }
 
 #[test]
+fn a_clock_that_the_block_ram_cannot_take_is_refused_before_any_tool_runs() {
+    let workshop = Workshop::new();
+    for (board, clock, limit) in [
+        ("ulx3s-85f", "212.5", "211.9"),
+        ("icebreaker", "160", "150"),
+        ("tangnano9k", "200", "190"),
+    ] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_queens"));
+        command.env("QUEENS_TOOLS_DIR", workshop.path(""));
+        command.args(["build", "--board", board, "--clock", clock]);
+        command.args(["--engines", "1", "--max-n", "8"]);
+        let output = command.current_dir(workshop.path("")).output().unwrap();
+        Outcome::from(output).assert_fails(1, &format!("block RAM takes at most {limit} MHz"));
+    }
+    assert!(!workshop.path("bin/calls").exists());
+}
+
+#[test]
 fn seeds_share_a_netlist_and_a_finished_build_is_shipped_without_routing_again() {
     let workshop = Workshop::new();
     let record = workshop.build("--seed 1 --seeds 9 --json").json();

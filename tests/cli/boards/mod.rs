@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod compare;
+mod ecp5;
 mod flash;
 mod flash_command;
 mod flow;
