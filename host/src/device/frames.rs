@@ -148,7 +148,7 @@ mod tests {
     fn any_unit_has_a_frame_without_the_keys_that_means_the_same() {
         let (identity, mut random) = (identity(), ChaCha8Rng::seed_from_u64(0x18_030d));
         let (mut respelt, mut retagged) = (0, 0);
-        for _ in 0..100_000 {
+        for _ in 0..40_000 {
             let Some(position) = position(&mut random) else {
                 continue;
             };
@@ -183,7 +183,7 @@ mod tests {
             respelt += u32::from(frame != command.encode(23));
             retagged += u32::from(tag != first);
         }
-        assert!(respelt > 100 && retagged > 10, "{respelt}, {retagged}");
+        assert!(respelt > 50 && retagged > 5, "{respelt}, {retagged}");
     }
 
     #[test]

@@ -249,3 +249,23 @@ fn busy_position(side: u8, cycles: f64) -> Option<Position> {
         .find(is_long)
         .or(Some(empty))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::{masks, slices};
+
+    #[test]
+    fn the_jobs_last_about_as_long_as_planned_on_the_real_engines() {
+        for planned in [50_000, 1_000_000] {
+            let position = masks(&busy_position(23, planned as f64).unwrap(), 23).unwrap();
+            let run = slices(&busy_slices(29, planned as f64).unwrap());
+            let cycles = [
+                queens_sim::model::search(23, position).cycles,
+                queens_sim::colours::cycles(&run),
+            ];
+            let is_near = |cycles| (planned / 2..planned * 20).contains(cycles);
+            assert!(cycles.iter().all(is_near), "{cycles:?} for {planned}");
+        }
+    }
+}

@@ -19,6 +19,8 @@ pub(super) const SMALLEST_N: u8 = 8;
 const CANDIDATES: usize = 4;
 /// On the smallest boards, most slices have no solution and some bits never vary in one.
 const ATTEMPTS: usize = 400;
+/// Enough solutions for any fault to change their number. Slices with more take longer.
+const IDEAL_COUNT: u64 = 10_000;
 const MOST_COVERING: usize = 8;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
@@ -57,13 +59,13 @@ pub(super) fn generate(n: u8) -> Vec<KnownAnswer> {
         counter: Counter::new(),
     };
     let small = n.min(SMALLEST_N);
-    let mut suite = Vec::from_iter(chooser.lightest(|random| plain_run(small, 1, random)));
+    let mut suite = Vec::from_iter(chooser.best(|random| plain_run(small, 1, random)));
     suite.extend(chooser.covering(n));
     for n in [n, (n - 1).max(small)] {
-        suite.extend(chooser.lightest(|random| plain_run(n, 2, random)));
+        suite.extend(chooser.best(|random| plain_run(n, 2, random)));
         suite.extend(
             chooser
-                .lightest(|random| plain_run(n, 1, random))
+                .best(|random| plain_run(n, 1, random))
                 .map(exchanged),
         );
     }
@@ -77,10 +79,10 @@ pub(super) fn generate(n: u8) -> Vec<KnownAnswer> {
     ];
     scaled_sizes.dedup_by_key(|(n, _)| *n);
     for (n, length) in scaled_sizes {
-        suite.extend(chooser.lightest(|random| scaled_run(n, length, random)));
+        suite.extend(chooser.best(|random| scaled_run(n, length, random)));
         suite.extend(
             chooser
-                .lightest(|random| scaled_run(n, length, random))
+                .best(|random| scaled_run(n, length, random))
                 .map(exchanged),
         );
     }
@@ -118,14 +120,14 @@ fn run_of(unit: Slices, length: usize, random: &mut ChaCha8Rng) -> Option<Slices
 }
 
 impl Chooser {
-    /// Of a few draws with a solution, the one with the fewest, which tends to be the quickest.
-    fn lightest(&mut self, draw: impl Fn(&mut ChaCha8Rng) -> Option<Slices>) -> Option<Slices> {
+    /// Of a few draws with a solution, the one whose count is nearest the ideal.
+    fn best(&mut self, draw: impl Fn(&mut ChaCha8Rng) -> Option<Slices>) -> Option<Slices> {
         let drawn = (0..ATTEMPTS).filter_map(|_| draw(&mut self.random));
         let counted =
             drawn.filter_map(|slices| Some((self.counter.count(&slices, &NEVER)?, slices)));
         let solved = counted.filter(|&(count, _)| count > 0).take(CANDIDATES);
         solved
-            .min_by_key(|&(count, _)| count)
+            .min_by_key(|&(count, _)| count.abs_diff(IDEAL_COUNT))
             .map(|(_, slices)| slices)
     }
 
@@ -137,7 +139,7 @@ impl Chooser {
                 let drawn = (0..CANDIDATES).filter_map(|_| plain_run(n, 1, random));
                 drawn.max_by_key(news).filter(|slice| news(slice) > 0)
             };
-            let Some(slice) = self.lightest(most_new) else {
+            let Some(slice) = self.best(most_new) else {
                 break;
             };
             seen |= bits_seen(&slice);
@@ -177,6 +179,48 @@ mod tests {
                 assert!(slices.clone().any(is_in_mode), "N = {n}, {mode:?}");
             }
             assert!(slices.clone().any(|slices| slices.split().count() > 1));
+        }
+    }
+
+    /// The diagonals that, if free, would give a slice another solution: by sum, and from bit 64
+    /// by difference. `shared` is the one that two queens stand on so far.
+    fn decisive(slice: &Slices, row: u32, columns: u32, taken: u128, shared: u128) -> u128 {
+        let n = u32::from(slice.n());
+        if row == n {
+            return shared;
+        }
+        let dark_rows = [slice.even_rows(), *slice.odd_rows().start()][row as usize % 2];
+        let is_dark = dark_rows >> (row / 2) & 1 == 1;
+        let mut found = 0;
+        for column in ((row + u32::from(!is_dark)) % 2..n).step_by(2) {
+            let fits =
+                column % 2 == 1 || (slice.even_columns() >> (column / 2) & 1 == 1) == is_dark;
+            let own: u128 = 1 << (row + column) | 1 << (64 + n - 1 + column - row);
+            let shared = shared | own & taken;
+            if fits && columns >> column & 1 == 0 && shared.count_ones() <= 1 {
+                found |= decisive(slice, row + 1, columns | 1 << column, taken | own, shared);
+            }
+        }
+        found
+    }
+
+    #[test]
+    fn a_long_diagonal_that_looks_free_changes_an_answer() {
+        for n in [15, 16] {
+            let single = |known: &KnownAnswer| match known.work {
+                Work::Colours(slices) if slices.n() == n && !slices.is_scaled() => {
+                    slices.split().next()
+                }
+                _ => None,
+            };
+            let slices: Vec<_> = generate(n).iter().filter_map(single).collect();
+            let found = slices
+                .iter()
+                .fold(0, |found, slice| found | decisive(slice, 0, 0, 0, 0));
+            // Two queens on one of the shortest, in the corners, need rare masks.
+            let long = (4..2 * u32::from(n) - 5).flat_map(|diagonal| [diagonal, 64 + diagonal]);
+            let missed: Vec<_> = long.filter(|diagonal| found >> diagonal & 1 == 0).collect();
+            assert_eq!(missed, [0; 0], "N = {n}");
         }
     }
 
