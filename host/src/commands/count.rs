@@ -12,8 +12,8 @@ use serde_json::json;
 use crate::device::Fault;
 use crate::failure::bad_input;
 use crate::farm::{
-    Demand, DeviceArguments, Ending, Farm, Interruption, LedgerWork, Roster,
-    SIMULATED_COLOURS_FROM, Wish, Workload, choose_method, parse_share, parse_size, start_logging,
+    Demand, DeviceArguments, Ending, Farm, Interruption, LedgerWork, Roster, Wish, Workload,
+    choose_method, parse_share, parse_size, start_logging,
 };
 use crate::ledger::{self, Location};
 use crate::method::{MethodName, hint_at_colours};
@@ -123,11 +123,7 @@ impl Arguments {
         }
         let is_by_default =
             self.method.or(roster.stated_method()) != Some(MethodName::Coronal) && stored.is_none();
-        let is_simulated = !roster.has_cpu() && !roster.has_ports();
-        if method.name() == MethodName::Coronal
-            && is_by_default
-            && !(is_simulated && self.n < SIMULATED_COLOURS_FROM)
-        {
+        if method.name() == MethodName::Coronal && is_by_default {
             hint_at_colours(self.n);
         }
         Ok((method, farm))

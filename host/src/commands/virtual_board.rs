@@ -13,7 +13,7 @@ use crate::board::{Board, side_for};
 use crate::device::terminal::Terminal;
 use crate::device::{SimulatedConnector, SimulatorChoice};
 use crate::failure::bad_input;
-use crate::farm::{SIMULATED_COLOURS_FROM, USUAL_COLOURS_N, start_logging};
+use crate::farm::{USUAL_COLOURS_N, start_logging};
 use crate::method::{MethodName, hint_at_colours};
 
 /// The arguments of `queens virtual-board`.
@@ -52,7 +52,7 @@ impl Arguments {
         }
         let max_n = max_n.unwrap_or(27);
         let design = Design::for_simulation(side_for(max_n)?, engines);
-        if self.method.is_none() && max_n >= SIMULATED_COLOURS_FROM {
+        if self.method.is_none() {
             hint_at_colours(max_n);
         }
         Ok(Design { board, ..design }.into())

@@ -10,7 +10,7 @@ use crate::plan::Method;
 
 /// A slice costs an engine some 650 cycles however small the board. So a simulator, which has
 /// one engine of either kind, is done sooner by the coronal method below this N.
-pub const SIMULATED_COLOURS_FROM: u8 = 20;
+const SIMULATED_COLOURS_FROM: u8 = 17;
 
 /// What the user and the ledger have said about a run.
 #[derive(Clone, Copy, Debug, Default)]

@@ -14,7 +14,7 @@ mod side_file;
 mod watch;
 mod workload;
 
-pub use choice::{SIMULATED_COLOURS_FROM, Wish, choose_method};
+pub use choice::{Wish, choose_method};
 pub use roster::{
     Demand, DeviceArguments, Entry, Port, Roster, Simulation, USUAL_COLOURS_N, parse_share,
     parse_size, read_farm_file,
