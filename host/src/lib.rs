@@ -7,6 +7,7 @@
 pub mod board;
 pub mod commands;
 pub mod device;
+pub mod ending;
 pub mod estimate;
 pub mod failure;
 pub mod farm;

@@ -1,13 +1,13 @@
 //! The `queens` binary.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
 use queens::commands::CommandLine;
-use queens::{failure, ledger};
+use queens::{ending, failure, ledger, output};
 
 fn main() -> ExitCode {
+    let _charge = ending::take_charge();
     let command_line = match CommandLine::try_parse() {
         Ok(command_line) => command_line,
         Err(misuse) if misuse.use_stderr() => return fail(misuse.to_string(), 2),
@@ -23,7 +23,6 @@ fn main() -> ExitCode {
 fn fail(message: String, status: u8) -> ExitCode {
     let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
     let message = ledger::hide_passwords(message, arguments);
-    // Standard error may be closed too, and then there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "{}", message.trim_end());
+    output::remark(message.trim_end());
     ExitCode::from(status)
 }

@@ -2,21 +2,69 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+use crate::ending;
 use crate::failure::bad_input;
+
+const DATABASE_MARK: &[u8] = b"SQLite format 3\0";
+const BESIDE_A_LEDGER: [&str; 2] = ["-journal", ".lock"];
 
 /// Tells the user something on standard error, if that is still open.
 pub fn remark(message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{message}");
+    let _ = writeln!(std::io::stderr(), "{}", printable(message));
+}
+
+/// The text with its control characters spelt out, but for line feeds and tabs. A name from a
+/// ledger or a port must not steer the terminal.
+pub fn printable(text: impl Display) -> String {
+    let mut shown = String::new();
+    for character in text.to_string().chars() {
+        match character.is_control() && !['\n', '\t'].contains(&character) {
+            true => shown.extend(character.escape_debug()),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// A [`printable`] name that cannot pass for another line.
+pub fn on_one_line(name: impl Display) -> String {
+    printable(name).replace('\n', "\\n")
+}
+
+/// Whether this is a regular file that begins as every SQLite database does.
+pub fn is_database(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        let mut file = File::open(path)?.take(DATABASE_MARK.len() as u64);
+        file.read_to_end(&mut start)?;
+    }
+    Ok(start == DATABASE_MARK)
+}
+
+/// Refuses to write over a ledger, even a damaged one, or over a file that a ledger needs.
+pub fn spare_ledgers(path: &Path) -> Result<()> {
+    let name = path.to_string_lossy();
+    let owners = BESIDE_A_LEDGER.map(|suffix| name.strip_suffix(suffix).map(Path::new));
+    for file in owners.into_iter().flatten().chain([path]) {
+        if is_database(file).with_context(|| format!("cannot tell what {} is", file.display()))? {
+            return Err(bad_input(format!(
+                "writing {name} would destroy {}, which is a ledger or another SQLite database; \
+                 choose another name",
+                file.display()
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Lets `write` fill the file at `path`, or standard output for `-`. If it fails, a file that was
-/// there stays as it was.
+/// there stays as it was. A ledger is never replaced.
 pub fn write_to<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     let fill = |file: &mut dyn Write| {
         let mut buffered = BufWriter::with_capacity(1 << 16, file);
@@ -36,9 +84,12 @@ pub fn write_to<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>)
         return fill(&mut File::create(path).with_context(failure)?);
     }
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    spare_ledgers(&target)?;
     let mut file = temporary_beside(&target)?;
     let outcome = fill(file.as_file_mut())?;
     file.as_file().sync_all().with_context(failure)?;
+    // A run may have started there meanwhile.
+    spare_ledgers(&target)?;
     file.persist(target).with_context(failure)?;
     Ok(outcome)
 }
@@ -53,9 +104,8 @@ pub fn temporary_beside(path: &Path) -> Result<NamedTempFile> {
             folder.display()
         )));
     }
-    let create = |name: &Path| File::options().write(true).create_new(true).open(name);
     let file = tempfile::Builder::new()
         .prefix(".queens-")
-        .make_in(folder, create);
+        .make_in(folder, ending::create_temporary);
     file.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -5,6 +5,7 @@ pub mod colours;
 pub mod coronal;
 mod counter;
 pub mod estimate;
+mod half_turn;
 pub mod join;
 mod position;
 #[cfg(target_arch = "x86_64")]
@@ -16,5 +17,6 @@ mod symmetry;
 mod testing;
 
 pub use counter::{count_completions, count_completions_until};
+pub use half_turn::half_turn_solutions;
 pub use position::{MAX_SIDE, Position, PositionError};
 pub use symmetry::Symmetry;

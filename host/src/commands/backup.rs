@@ -26,6 +26,9 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
             "a backup is a file; `queens merge` copies into a server",
         ));
     };
+    if arguments.force {
+        check_replacement(&arguments.ledger, &arguments.out)?;
+    }
     let progress = ledger::back_up(&arguments.ledger, path, arguments.force)?;
     let mut out = std::io::stdout().lock();
     if json {
@@ -41,4 +44,14 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         "saved {}; the run is {progress}",
         path.display()
     )?)
+}
+
+/// `--force` is for an earlier backup. One that cannot be read is of no use, and may go too.
+fn check_replacement(ledger: &Location, out: &Location) -> anyhow::Result<()> {
+    match (ledger::stored_plan(ledger)?, ledger::stored_plan(out)) {
+        (Some(own), Ok(Some(other))) if own != other => Err(bad_input(format!(
+            "{out} is a ledger of {other}, and so no backup of {own}; choose another name"
+        ))),
+        _ => Ok(()),
+    }
 }

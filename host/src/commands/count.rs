@@ -10,10 +10,11 @@ use queens_puzzle::single::symmetry_classes;
 use serde_json::json;
 
 use crate::device::Fault;
+use crate::ending::Interruption;
 use crate::failure::bad_input;
 use crate::farm::{
-    Demand, DeviceArguments, Ending, Farm, Interruption, LedgerWork, Roster, Wish, Workload,
-    choose_method, parse_share, parse_size, start_logging,
+    Demand, DeviceArguments, Ending, Farm, LedgerWork, Roster, Wish, Workload, choose_method,
+    parse_share, parse_size, start_logging,
 };
 use crate::ledger::{self, Location};
 use crate::method::{MethodName, hint_at_colours};

@@ -1,14 +1,14 @@
 //! `queens export`: writes a ledger's results for other programs.
 
-use std::borrow::Cow;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
+use super::destination::check_destination;
 use crate::ledger::{self, Access, Ledger, Location};
-use crate::output::{remark, write_to};
+use crate::output::{printable, remark, write_to};
 use crate::q27;
 
 #[derive(Debug, Args)]
@@ -35,7 +35,7 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<()> {
-    arguments.ledger.check_destination(&arguments.out, json)?;
+    check_destination(&arguments.ledger, &arguments.out, json)?;
     let mut ledger = ledger::open(&arguments.ledger, Access::Read)?;
     let progress = ledger.progress()?;
     let exported = write_to(&arguments.out, |out| {
@@ -110,11 +110,12 @@ fn write_csv(ledger: &mut dyn Ledger, out: &mut dyn Write) -> Result<u64> {
 }
 
 /// A name as a CSV field that a spreadsheet will not take for a formula.
-fn text(name: &str) -> Cow<'_, str> {
-    let is_formula = name.starts_with(['=', '+', '-', '@', '\t', '\r']);
-    if !is_formula && !name.contains([',', ';', '"', '\n', '\r']) {
-        return name.into();
+fn text(name: &str) -> String {
+    let name = printable(name);
+    let is_formula = name.starts_with(['=', '+', '-', '@', '\t']);
+    if !is_formula && !name.contains([',', ';', '"', '\n']) {
+        return name;
     }
     let guard = if is_formula { "'" } else { "" };
-    format!("\"{guard}{}\"", name.replace('"', "\"\"")).into()
+    format!("\"{guard}{}\"", name.replace('"', "\"\""))
 }

@@ -14,6 +14,7 @@ use crate::device::{Address, Sustained};
 use crate::failure::bad_input;
 use crate::farm::{Entry, read_farm_file};
 use crate::method::MethodName;
+use crate::output::{printable, remark};
 use crate::toolchain::flash::{Confirmed, Flasher, Image, Job, Loader};
 use crate::usb::SystemUsb;
 
@@ -69,7 +70,15 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let mut out = std::io::stdout().lock();
     if arguments.farm.is_none() {
         let (text, value) = success(&jobs[0], &flasher.flash(&jobs[0])?);
-        writeln!(out, "{}", if json { format!("{value:#}") } else { text })?;
+        writeln!(
+            out,
+            "{}",
+            if json {
+                format!("{value:#}")
+            } else {
+                printable(text)
+            }
+        )?;
         return Ok(());
     }
     let (mut lines, mut values, mut failures) = (String::new(), Vec::new(), 0);
@@ -81,7 +90,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
             },
             |confirmed| success(job, &confirmed),
         );
-        lines += &(text + "\n");
+        lines += &(printable(text) + "\n");
         values.push(value);
     }
     match json {
@@ -126,10 +135,7 @@ fn farm_jobs(arguments: &Arguments, path: &Path) -> anyhow::Result<Vec<Job>> {
             continue;
         };
         let Some(board) = port.board else {
-            let _ = writeln!(
-                std::io::stderr(),
-                "Skipping {address}: its model is not stated"
-            );
+            remark(format_args!("Skipping {address}: its model is not stated"));
             continue;
         };
         let design = board.design_for(port.method.or(arguments.method))?;

@@ -9,6 +9,7 @@ mod compare;
 mod complete;
 mod completions;
 mod count;
+mod destination;
 mod devices;
 mod doctor;
 mod estimate;

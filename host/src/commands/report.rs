@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::destination::check_destination;
 use crate::ledger::{self, Access, Location, Summary};
 use crate::output::{remark, write_to};
 use crate::report;
@@ -19,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
-    arguments.ledger.check_destination(&arguments.out, json)?;
+    check_destination(&arguments.ledger, &arguments.out, json)?;
     let mut ledger = ledger::open(&arguments.ledger, Access::Read)?;
     let summary = Summary::of(&mut *ledger)?;
     write_to(&arguments.out, |out| {

@@ -21,5 +21,5 @@ pub use roster::{
 };
 pub use running::{Ending, Farm};
 pub use scheduler::{Member, Role, Scheduler, Settings, State, Tally};
-pub use watch::{Interruption, start_logging};
+pub use watch::start_logging;
 pub use workload::{Counted, LedgerWork, Outlook, StreamWork, Task, Workload};

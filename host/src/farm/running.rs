@@ -11,7 +11,7 @@ use super::crew::Crew;
 use super::discovery::Discovery;
 use super::scheduler::State;
 use super::side_file;
-use super::watch::{Interruption, Watch, start_logging};
+use super::watch::{Watch, start_logging};
 use super::workload::{ListWork, NoWork, StreamWork};
 use super::{
     Counted, Demand, Entry, Member, Port, Role, Roster, Scheduler, Settings, Wish, Workload,
@@ -19,6 +19,7 @@ use super::{
 use crate::device::{
     Address, Capacity, Clock, Connector, Event, Fault, Gateware, LinkSettings, Order, Profile, Work,
 };
+use crate::ending::Interruption;
 use crate::plan::Method;
 use crate::usb::{SystemUsb, Usb};
 

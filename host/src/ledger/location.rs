@@ -5,8 +5,6 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use crate::failure::bad_input;
-
 /// A ledger's place, as given on the command line. It never prints a password.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Location {
@@ -19,19 +17,6 @@ pub enum Location {
 }
 
 impl Location {
-    /// Refuses an `--out` that would mix with the JSON, or replace this ledger while it is read.
-    pub fn check_destination(&self, path: &Path, json: bool) -> anyhow::Result<()> {
-        if json && path == Path::new("-") {
-            return Err(bad_input(
-                "--json needs standard output to itself; name a file with --out",
-            ));
-        }
-        match self.is_file(path) {
-            true => Err(bad_input("--out would overwrite the ledger")),
-            false => Ok(()),
-        }
-    }
-
     /// Whether the ledger is this file, under whatever name.
     pub fn is_file(&self, path: &Path) -> bool {
         matches!(self, Self::File(own) if same_file::is_same_file(own, path).unwrap_or(false))

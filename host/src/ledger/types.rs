@@ -30,7 +30,8 @@ impl Source {
 
 impl fmt::Display for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} on {}", self.device, self.host)
+        let [device, host] = [&self.device, &self.host].map(crate::output::on_one_line);
+        write!(formatter, "{device} on {host}")
     }
 }
 

@@ -96,7 +96,7 @@ impl Tally {
         let record = shipped.find(|record| Some(&record.stamp.design_hash) == hash.as_ref());
         let model = board.and_then(|identity| Board::with_number(identity.board));
         Row {
-            device: self.profile.name.clone(),
+            device: crate::output::on_one_line(&self.profile.name),
             design: OURS,
             method: Some(self.method),
             supply: (model.as_ref().zip(record)).and_then(|(model, record)| {

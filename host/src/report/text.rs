@@ -3,6 +3,8 @@
 use indicatif::HumanCount;
 use jiff::Timestamp;
 
+use crate::output::printable;
+
 /// With separators between the thousands.
 pub fn grouped(number: u64) -> String {
     HumanCount(number).to_string()
@@ -32,9 +34,10 @@ pub fn date(unix_seconds: u64) -> String {
 
 /// Keeps one long name or message from swelling the page.
 pub fn clipped(text: &str, most_characters: usize) -> String {
+    let text = printable(text);
     match text.char_indices().nth(most_characters) {
         Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
+        None => text,
     }
 }
 

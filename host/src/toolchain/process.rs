@@ -11,6 +11,8 @@ use anyhow::{Context, bail};
 use crossbeam_channel::{Receiver, at, never, select};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::ending;
+
 /// How much of its output a failed program gets to show.
 const LINES_SHOWN: usize = 8;
 
@@ -58,7 +60,7 @@ impl Step {
         let mut log = File::create(&self.log).with_context(log_failure)?;
         let (reader, writer) = std::io::pipe()?;
         command.current_dir(&self.directory).stdin(Stdio::null());
-        let spawned = command.stdout(writer.try_clone()?).stderr(writer).spawn();
+        let spawned = ending::spawn(command.stdout(writer.try_clone()?).stderr(writer));
         // The command holds the pipe open until it is given something else.
         command.stdout(Stdio::null()).stderr(Stdio::null());
         let mut child = spawned.with_context(|| format!("cannot run {program}"))?;
@@ -92,8 +94,7 @@ impl Step {
         };
         progress.finish_and_clear();
         if watched.is_err() {
-            // It may have ended by itself just now.
-            let _ = child.kill();
+            ending::stop(&mut child);
         }
         let status = child.wait()?;
         watched?;
@@ -117,7 +118,7 @@ impl Step {
 
 /// Tells the user how things are going. A closed standard error is no reason to stop.
 pub(super) fn note(message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{message}");
+    crate::output::remark(message);
 }
 
 fn lines_of(output: PipeReader) -> Receiver<String> {

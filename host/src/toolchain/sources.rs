@@ -47,6 +47,7 @@ pub fn checksum(bytes: impl AsRef<[u8]>) -> String {
 
 /// Writes a file, naming it on failure.
 pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    crate::output::spare_ledgers(path)?;
     fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
 }
 

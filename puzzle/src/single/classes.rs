@@ -6,6 +6,7 @@
 
 use super::{Error, require_side};
 use crate::bits::ones;
+use crate::half_turn_solutions;
 
 const LARGEST_SIDE: u32 = 32;
 
@@ -15,9 +16,10 @@ const LARGEST_SIDE: u32 = 32;
 /// Most wrong totals are refused, because the classes do not come out whole.
 pub fn symmetry_classes(side: u32, total: u128) -> Result<u128, Error> {
     require_side(side, LARGEST_SIDE)?;
+    let by_half_turn = half_turn_solutions(side as u8).expect("the side was checked");
     let symmetric = match side {
         1 => 7,
-        _ => u128::from(fixed_by_half_turn(side) + 2 * fixed_by_quarter_turn(side)),
+        _ => u128::from(by_half_turn + 2 * fixed_by_quarter_turn(side)),
     };
     let fixed = total.checked_add(symmetric);
     let whole = fixed.filter(|fixed| fixed.is_multiple_of(8));
@@ -72,22 +74,6 @@ impl Taken {
         let attacked = self.columns | self.sums >> row | self.differences >> (self.last - row);
         ((2 << self.last) - 1) & !(attacked | 1 << row | 1 << (self.last - row))
     }
-}
-
-fn fixed_by_half_turn(side: u32) -> u64 {
-    // From the middle outwards, since the rows there lose their options soonest.
-    fn fill_up_from(row: u32, taken: Taken, within: u64) -> u64 {
-        let options = taken.options(row) & within;
-        if row == 0 {
-            return options.count_ones().into();
-        }
-        ones(options)
-            .map(|column| fill_up_from(row - 1, taken.with_opposite_pair(row, column), u64::MAX))
-            .sum()
-    }
-    // The mirror images are the solutions whose first queen is in the other half of its row.
-    let half = side / 2;
-    2 * fill_up_from(half - 1, Taken::centre(side), (1 << half) - 1)
 }
 
 fn fixed_by_quarter_turn(side: u32) -> u64 {

@@ -10,6 +10,8 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
+use crate::output::printable;
+
 /// The live lines, which are hidden when standard error is no terminal.
 pub(super) static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -60,7 +62,8 @@ where
             (true, _) => write!(writer, "<6>")?,
             (false, _) => write!(writer, "{:.0} {level} ", jiff::Timestamp::now())?,
         }
-        context.format_fields(writer.by_ref(), event)?;
-        writeln!(writer)
+        let mut fields = String::new();
+        context.format_fields(Writer::new(&mut fields), event)?;
+        writeln!(writer, "{}", printable(fields))
     }
 }

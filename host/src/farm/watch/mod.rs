@@ -1,11 +1,9 @@
 //! What the operator sees of a run: live lines on a terminal, a log elsewhere, and metrics.
 
-mod interruption;
 mod logging;
 mod metrics;
 mod rates;
 
-pub use interruption::Interruption;
 pub use logging::start_logging;
 
 use std::io::IsTerminal;
@@ -18,6 +16,7 @@ use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 use super::scheduler::{State, Tally};
 use super::{Member, Outlook, Role, side_file};
 use crate::failure::bad_input;
+use crate::output::printable;
 use logging::SCREEN;
 use rates::{Rates, Snapshot};
 
@@ -174,7 +173,7 @@ impl Watch {
         self.lines[0].set_position((snapshot.fraction().unwrap_or(0.0) * BAR_STEPS) as u64);
         self.lines[0].set_message(summary(snapshot));
         for (line, (member, speed)) in self.lines[1..].iter().zip(&snapshot.devices) {
-            line.set_message(device_line(member, *speed));
+            line.set_message(printable(device_line(member, *speed)));
         }
     }
 

@@ -1,0 +1,116 @@
+//! Leaves no child process and no temporary file behind, however the program ends.
+//!
+//! Destructors are not enough: a signal runs none, and neither does a thread that is still waiting
+//! for a hung program when the command has finished.
+
+#[cfg(target_os = "linux")]
+mod descendants;
+mod signals;
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{fs, io};
+
+pub use signals::Interruption;
+
+struct Leftovers {
+    /// Only the binary clears up. A test that calls the library has nobody to do it.
+    is_in_charge: bool,
+    /// Children from before `exec`, such as the `tee` of `queens > >(tee log)`.
+    inherited: Vec<i32>,
+    files: Vec<PathBuf>,
+    folder: Option<PathBuf>,
+}
+
+fn leftovers() -> MutexGuard<'static, Leftovers> {
+    static LEFTOVERS: Mutex<Leftovers> = Mutex::new(Leftovers {
+        is_in_charge: false,
+        inherited: Vec::new(),
+        files: Vec::new(),
+        folder: None,
+    });
+    LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Clears up when it is dropped, after which the process must end.
+pub struct Charge(());
+
+/// Takes charge of the process's end, and of the signals that bring it about.
+pub fn take_charge() -> Charge {
+    let mut leftovers = leftovers();
+    leftovers.is_in_charge = true;
+    #[cfg(target_os = "linux")]
+    leftovers.inherited.extend(descendants::own_children());
+    signals::watch();
+    Charge(())
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        clear_up();
+    }
+}
+
+fn clear_up() {
+    let leftovers = leftovers();
+    #[cfg(target_os = "linux")]
+    {
+        let mut children = descendants::own_children();
+        children.retain(|child| !leftovers.inherited.contains(child));
+        descendants::end(children);
+    }
+    // Most have been renamed or removed by now.
+    for file in &leftovers.files {
+        let _ = fs::remove_file(file);
+    }
+    if let Some(folder) = &leftovers.folder {
+        let _ = fs::remove_dir_all(folder);
+    }
+    // The lock stays taken, so that no other thread starts anything new.
+    std::mem::forget(leftovers);
+}
+
+/// Creates a file that is removed at the end, if it still has this name.
+pub fn create_temporary(path: &Path) -> io::Result<fs::File> {
+    let mut leftovers = leftovers();
+    let file = fs::File::options()
+        .write(true)
+        .create_new(true)
+        .open(path)?;
+    // SQLite's, should the file become a ledger.
+    let mut journal = path.as_os_str().to_owned();
+    journal.push("-journal");
+    leftovers.files.extend([path.to_owned(), journal.into()]);
+    Ok(file)
+}
+
+/// From now on, whatever any crate makes with `tempfile` lies in a folder that is removed at the end.
+pub fn gather_temporary_files() {
+    let mut leftovers = leftovers();
+    // Without a folder, whoever needs a temporary file says why there is none.
+    if leftovers.is_in_charge
+        && leftovers.folder.is_none()
+        && let Ok(folder) = tempfile::tempdir()
+        && tempfile::env::override_temp_dir(folder.path()).is_ok()
+    {
+        leftovers.folder = Some(folder.keep());
+    }
+}
+
+/// Starts a program, for which this thread must wait. On Linux it does not even survive a SIGKILL
+/// of this process.
+pub fn spawn(command: &mut Command) -> io::Result<Child> {
+    #[cfg(target_os = "linux")]
+    descendants::tie_to_this_thread(command);
+    let _not_yet_ending = leftovers();
+    command.spawn()
+}
+
+/// Stops a program, and on Linux all that it has started. The caller still waits for it.
+pub fn stop(child: &mut Child) {
+    #[cfg(target_os = "linux")]
+    descendants::end(vec![child.id() as i32]);
+    // It may have ended by now.
+    let _ = child.kill();
+}
