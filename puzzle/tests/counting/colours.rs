@@ -1,6 +1,7 @@
 //! The colour product, through its public interface.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 use std::sync::atomic::AtomicBool;
 
 use proptest::prelude::*;
@@ -38,6 +39,54 @@ fn the_plain_counter_gives_the_published_totals() {
 }
 
 #[test]
+fn the_tuned_counter_gives_the_published_totals() {
+    let mut counter = Counter::new();
+    (1..=17).for_each(|n| check_total(n, |work| counter.count(work, &NEVER).unwrap()));
+}
+
+#[test]
+#[ignore = "takes half an hour with --release"]
+fn slow_the_tuned_counter_gives_the_published_totals_up_to_23() {
+    let mut counter = Counter::new();
+    (18..=23).for_each(|n| check_total(n, |work| counter.count(work, &NEVER).unwrap()));
+}
+
+#[test]
+fn the_tuned_counter_gives_the_known_slices_and_units() {
+    let files = [
+        "slices-small.csv",
+        "slices-large.csv",
+        "slices-extreme.csv",
+        "benchmark-slices-27.csv",
+    ];
+    let mut counter = Counter::new();
+    let units = slices("colour-units-27.csv").into_iter().step_by(4);
+    for (work, completions) in files.into_iter().flat_map(slices).chain(units) {
+        assert_eq!(counter.count(&work, &NEVER), Some(completions), "{work:?}");
+    }
+}
+
+#[test]
+#[ignore = "takes two minutes"]
+fn slow_the_tuned_counter_gives_the_largest_units_and_row_sets() {
+    for (work, completions) in slices("colour-units-27.csv") {
+        assert_eq!(count(&work), completions, "{work:?}");
+    }
+    check_row_sets(25..=MAX_N);
+}
+
+/// Counts of units and row sets travel in 64 bits. A full slice of the largest board, times the
+/// most slices and the largest worth, leaves a hundredfold to spare.
+#[test]
+fn a_count_is_far_below_its_limit() {
+    let slice = count(&Slices::slice(MAX_N, 0xa5a5, 0x5a5a, 0x9669).unwrap());
+    assert!(
+        (1 << 30..u64::MAX / (12_870 * 24 * 100)).contains(&slice),
+        "{slice}"
+    );
+}
+
+#[test]
 fn the_plain_counter_gives_the_known_slices() {
     for file in ["slices-small.csv", "slices-large.csv", "slices-extreme.csv"] {
         for (work, completions) in slices(file) {
@@ -46,12 +95,20 @@ fn the_plain_counter_gives_the_known_slices() {
     }
 }
 
+fn check_row_sets(sides: RangeInclusive<u8>) {
+    let mut counter = Counter::new();
+    for (set, expected) in row_sets()
+        .into_iter()
+        .filter(|(set, _)| sides.contains(&set.n()))
+    {
+        let counts = set.slices().map(|slice| counter.count(&slice, &NEVER));
+        assert_eq!(counts.sum::<Option<u64>>(), Some(expected), "{set:?}");
+    }
+}
+
 #[test]
 fn a_row_set_is_the_sum_of_its_slices() {
-    for (set, expected) in row_sets().into_iter().filter(|(set, _)| set.n() <= 24) {
-        let sum: u64 = set.slices().map(|slice| count(&slice)).sum();
-        assert_eq!(sum, expected, "{set:?}");
-    }
+    check_row_sets(1..=24);
 }
 
 /// Backtracks over the whole board, with each row held to the columns that the slice leaves it.

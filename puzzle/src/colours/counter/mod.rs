@@ -1,34 +1,19 @@
-//! The tuned counter. It never lists a whole placement of either colour.
-//!
-//! 1. [`fixed`] lists the placements of a colour's fixed rows.
-//! 2. [`level`] adds all but the last two or three free rows, breadth first, and keeps the
-//!    placements in bins by their columns.
-//! 3. [`planes`] counts the ways to end each bin's placements, bit-sliced, for eight slices at once.
-//!
-//! That gives a table for each colour, and a slice's count is the dot product of the two.
+//! The tuned counter: the plain counter's two steps, breadth first and eight placements at a time.
 
-mod batches;
-mod colour;
-mod ending;
-mod fixed;
-mod level;
-mod planes;
+mod list;
 mod row;
-mod subsets;
+mod search;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod vectors;
 
-use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 
-use self::batches::batches;
-use self::colour::{Colour, LARGEST_PART, MOST_BLOCKS, Opening, Task};
-use self::ending::Ending;
-use self::planes::Table;
-use self::row::{Row, centre_first};
-use self::subsets::Subsets;
-use self::vectors::{Block, LANES, Portable, Vectors};
+use self::list::List;
+use self::row::Row;
+use self::search::{Path, Scratch, Search, Visitor};
+use self::vectors::{Portable, Vectors};
 use super::lines::{Lines, odd_queens};
 use super::symmetry::{ties, worth};
 use super::{MAX_N, Slices};
@@ -36,14 +21,21 @@ use super::{MAX_N, Slices};
 const DARK: u32 = 0;
 const LIGHT: u32 = 1;
 
+/// The blocks of a list that go on to the next row together.
+const PART: usize = 512;
+
+/// The slices that are listed together.
+const GROUP: usize = 64;
+
 /// One thread's memory for the colour product. Reuse it, for boards of any size.
 #[derive(Debug)]
 pub struct Counter {
-    colour: Colour,
-    dark: Vec<Table>,
-    light: Vec<Table>,
-    /// The odd rows of the slices whose light colour is still to be counted, and their dark table.
-    waiting: (Vec<u16>, Table),
+    lists: [List<3>; MAX_N as usize + 1],
+    scratch: Box<Scratch>,
+    /// For each slice of a group, a number for each mask of odd columns.
+    tables: Vec<u32>,
+    part: usize,
+    group: usize,
 }
 
 impl Default for Counter {
@@ -55,15 +47,12 @@ impl Default for Counter {
 impl Counter {
     /// A counter, which takes its memory as it needs it.
     pub fn new() -> Self {
-        Self::with_room(MOST_BLOCKS)
-    }
-
-    fn with_room(most_blocks: usize) -> Self {
         Self {
-            colour: Colour::new(most_blocks),
-            dark: Vec::new(),
-            light: Vec::new(),
-            waiting: Default::default(),
+            lists: std::array::from_fn(|_| List::default()),
+            scratch: Box::default(),
+            tables: Vec::new(),
+            part: PART,
+            group: GROUP,
         }
     }
 
@@ -82,160 +71,188 @@ impl Counter {
         slices: &Slices,
         cancel: &AtomicBool,
     ) -> Option<u64> {
-        let n = slices.n();
-        let width = Lines::odd(n).0 as usize;
+        let (n, odd) = (slices.n(), Lines::odd(slices.n()));
         let Some(queens) = odd_queens(n, slices.even_rows()) else {
             return Some(0);
         };
-        // Many slices share a dark listing, so it pays to carry that one further.
-        let (dark_rows, light_rows) = if slices.is_exchanged() {
-            (1, 2)
+        let [first, second] = if slices.is_exchanged() {
+            [LIGHT, DARK]
         } else {
-            (2, 3)
+            [DARK, LIGHT]
         };
-        let light = Light::new(slices, light_rows);
-        let fixed = rows(n, slices.even_rows(), 0, DARK);
-        let mut endings = HashMap::new();
+        // Each table is by the columns that the first colour leaves free.
+        let place = |dark: u16| {
+            usize::from(if first == DARK {
+                odd.others(dark)
+            } else {
+                dark
+            })
+        };
+        let entries: Vec<(usize, Option<u8>)> = odd
+            .subsets(queens)
+            .map(|dark| (place(dark), ties(slices, dark)))
+            .collect();
+        let mut masks: Vec<u16> = slices.masks().collect();
+        masks.sort_by_cached_key(|&mask| Row::all(n, mask, 1, DARK));
+
+        let mut tables = std::mem::take(&mut self.tables);
+        let size = 1 << odd.0;
+        tables.clear();
+        tables.resize(size * self.group.min(masks.len()) + (1 << 16), 0);
         let mut count = 0;
-        self.waiting.0.clear();
-        let entries = Subsets::get().of(queens as usize, width).len();
-        self.waiting.1.resize(entries, Block::default());
-        for batch in batches(slices, dark_rows) {
-            for &mask in &batch.endings {
-                let new = || Ending::new(&rows(n, mask, 1, DARK), width);
-                endings.entry(mask).or_insert_with(new);
-            }
-            let task = Task {
-                even_columns: slices.even_columns(),
-                width,
-                endings: &batch
-                    .endings
-                    .iter()
-                    .map(|mask| &endings[mask])
-                    .collect::<Vec<_>>(),
+        for group in masks.chunks(self.group) {
+            let mut fill = Fill {
+                tables: &mut tables,
+                size,
+            };
+            self.list(
+                vectors,
+                slices,
+                first,
+                group.iter().copied().enumerate(),
+                &mut fill,
                 cancel,
-            };
-            let opening = |&mask: &u16| Opening {
-                fixed: fixed.clone(),
-                free: rows(n, mask, 1, DARK),
-            };
-            let openings: Vec<Opening> = batch.openings.iter().map(opening).collect();
-            self.colour
-                .count(vectors, task, &openings, &mut self.dark)?;
-            for &(ending, lane) in &batch.slices {
-                self.keep(batch.endings[ending] | batch.openings[lane], ending, lane);
-                if self.waiting.0.len() == LANES {
-                    count += self.multiply(vectors, slices, &light, cancel)?;
+            )?;
+            let mut filled = Vec::new();
+            for (slice, (&mask, table)) in group.iter().zip(tables.chunks_mut(size)).enumerate() {
+                if slices.is_scaled() {
+                    let worths = [None, Some(0), Some(1)].map(|ties| worth(slices, mask, ties));
+                    for &(place, ties) in &entries {
+                        table[place] *=
+                            u32::from(worths[ties.map_or(0, |ties| usize::from(ties) + 1)]);
+                    }
+                }
+                if entries.iter().any(|&(place, _)| table[place] != 0) {
+                    table.reverse();
+                    filled.push((slice, mask));
                 }
             }
+            let mut read = Read {
+                tables: &tables,
+                size,
+                sum: 0,
+            };
+            self.list(
+                vectors,
+                slices,
+                second,
+                filled.into_iter(),
+                &mut read,
+                cancel,
+            )?;
+            count += read.sum;
+            tables[..size * group.len()].fill(0);
         }
-        count += self.multiply(vectors, slices, &light, cancel)?;
+        self.tables = tables;
         Some(u64::try_from(count).expect("the largest unit's count is far below 2^64"))
     }
 
-    /// Lets a slice wait for its light colour, unless it has no dark placement.
-    fn keep(&mut self, odd_rows: u16, ending: usize, lane: usize) {
-        let (masks, table) = &mut self.waiting;
-        let mut any = 0;
-        for (kept, entry) in table.iter_mut().zip(&self.dark[ending]) {
-            kept.0[masks.len() % LANES] = entry.0[lane % LANES];
-            any |= entry.0[lane % LANES];
-        }
-        masks.extend((any != 0).then_some(odd_rows));
-    }
-
-    /// Counts the light colour of the waiting slices, and returns the sum of their counts.
-    fn multiply(
+    /// Visits one colour's placements in some slices, each given by its place and its odd rows.
+    fn list(
         &mut self,
         vectors: impl Vectors,
         slices: &Slices,
-        light: &Light,
+        colour: u32,
+        masks: impl Iterator<Item = (usize, u16)>,
+        visitor: &mut impl Visitor,
         cancel: &AtomicBool,
-    ) -> Option<u128> {
-        let (n, (masks, dark)) = (slices.n(), &mut self.waiting);
-        if masks.is_empty() {
-            return Some(0);
-        }
-        let opening = |&mask: &u16| Opening {
-            fixed: rows(n, Lines::odd(n).others(mask), 1, LIGHT),
-            free: light.free.clone(),
+    ) -> Option<()> {
+        let n = slices.n();
+        let (even, odd) = (Lines::even(n), Lines::odd(n));
+        let own = |lines: Lines, dark| {
+            if colour == DARK {
+                dark
+            } else {
+                lines.others(dark)
+            }
         };
-        let openings: Vec<Opening> = masks.iter().map(opening).collect();
-        let task = Task {
-            even_columns: Lines::even(n).others(slices.even_columns()),
-            width: Lines::odd(n).0 as usize,
-            endings: &[&light.ending],
+        let even_rows = Row::all(n, own(even, slices.even_rows()), 0, colour);
+        let even_columns = own(even, slices.even_columns());
+        let path = |(slice, mask)| {
+            let odd_rows = Row::all(n, own(odd, mask), 1, colour);
+            let rows = match colour {
+                DARK => [&even_rows[..], &odd_rows].concat(),
+                _ => [&odd_rows[..], &even_rows].concat(),
+            };
+            Path { rows, slice }
+        };
+        let mut paths: Vec<Path> = masks.map(path).collect();
+        paths.sort_unstable();
+        let mut search = Search {
+            vectors,
+            fixed: even_columns.count_ones() as usize,
+            columns: [even_columns, odd.all()],
+            part: self.part,
+            scratch: &mut self.scratch,
+            visitor,
             cancel,
         };
-        self.colour
-            .count(vectors, task, &openings, &mut self.light)?;
-
-        // Complements come in the opposite order.
-        let entries = dark.iter().zip(self.light[0].iter().rev());
-        let mut sums = [[0u64; LANES]; 2];
-        for ((dark, light), ties) in entries.zip(&light.ties) {
-            let Some(ties) = *ties else { continue };
-            for (lane, sum) in sums[usize::from(ties)].iter_mut().enumerate() {
-                *sum += u64::from(dark.0[lane]) * u64::from(light.0[lane]);
-            }
-        }
-        let mut count = 0;
-        for (lane, mask) in masks.drain(..).enumerate() {
-            for (ties, sums) in (0..).zip(&sums) {
-                count += u128::from(sums[lane]) * u128::from(worth(slices, mask, Some(ties)));
-            }
-        }
-        Some(count)
+        search.run(&paths, &mut self.lists)
     }
 }
 
-/// What the light colours of a unit's slices have in common.
-struct Light {
-    free: Vec<Row>,
-    ending: Ending,
-    /// How each set of dark odd columns fares under the rule of symmetry.
-    ties: Vec<Option<u8>>,
+type Table = [u32; 1 << 16];
+
+/// The first step: counts the placements that leave each set of columns free.
+struct Fill<'a> {
+    tables: &'a mut [u32],
+    size: usize,
 }
 
-impl Light {
-    fn new(slices: &Slices, ending_rows: usize) -> Self {
-        let n = slices.n();
-        let width = Lines::odd(n).0 as usize;
-        let mut free = rows(n, Lines::even(n).others(slices.even_rows()), 0, LIGHT);
-        let sets = Subsets::get().of(width - free.len(), width);
-        let ending = free.split_off(free.len().saturating_sub(ending_rows));
-        Self {
-            free,
-            ending: Ending::new(&ending, width),
-            ties: sets.iter().map(|&set| ties(slices, set)).collect(),
+impl Visitor for Fill<'_> {
+    #[inline(always)]
+    fn visit(&mut self, slice: usize, columns: &[u32]) {
+        let table: &mut Table = self.tables[slice * self.size..]
+            .first_chunk_mut()
+            .expect("there is room");
+        let mut add = |free: u32| {
+            let entry = &mut table[usize::from(free as u16)];
+            *entry = entry.wrapping_add(1);
+        };
+        let (blocks, rest) = columns.as_chunks::<8>();
+        for block in blocks {
+            block.iter().copied().for_each(&mut add);
         }
+        rest.iter().copied().for_each(add);
     }
 }
 
-/// The rows of a mask of lines with this parity, centre first.
-fn rows(n: u8, mask: u16, parity: u32, colour: u32) -> Vec<Row> {
-    let numbers = centre_first(n, mask, parity).into_iter();
-    numbers.map(|number| Row::new(number, colour)).collect()
+/// The second step: adds up the entries for the columns that the placements take.
+struct Read<'a> {
+    tables: &'a [u32],
+    size: usize,
+    sum: u128,
+}
+
+impl Visitor for Read<'_> {
+    #[inline(always)]
+    fn visit(&mut self, slice: usize, columns: &[u32]) {
+        let table: &Table = self.tables[slice * self.size..]
+            .first_chunk()
+            .expect("there is room");
+        let entry = |&free: &u32| u64::from(table[usize::from(free as u16)]);
+        let (blocks, rest) = columns.as_chunks::<8>();
+        let mut sums = [rest.iter().map(entry).sum::<u64>(), 0];
+        for block in blocks {
+            for (place, free) in block.iter().enumerate() {
+                sums[place % 2] = sums[place % 2].wrapping_add(entry(free));
+            }
+        }
+        self.sum += u128::from(sums[0] + sums[1]);
+    }
 }
 
 /// About the most bytes that a [`Counter`] takes for boards of side `n`.
 pub fn memory_needed(n: u8) -> usize {
-    let width = Lines::odd(n.min(MAX_N)).0 as usize;
-    let tables = |rows| {
-        let endings = Subsets::get().of(2, width + 2 - rows).len();
-        (endings + 2) * Subsets::get().of(rows, width).len()
-    };
-    let levels = (LANES + 2) * 2 * 2 * MOST_BLOCKS;
-    let blocks = levels
-        + (0..=width)
-            .filter(|&rows| rows >= 2)
-            .map(tables)
-            .max()
-            .unwrap_or(0);
-    blocks * size_of::<Block>() + LANES * 2 * LARGEST_PART * size_of::<row::State>()
+    let (rows, columns) = (
+        usize::from(n.min(MAX_N)),
+        Lines::odd(n.min(MAX_N)).0 as usize,
+    );
+    let lists = rows * columns * PART * 3 * size_of::<vectors::Block>();
+    lists + (GROUP << columns) * size_of::<u32>() + size_of::<Table>()
 }
 
 /// Whether this processor counts a board of side `n` sooner by colours than by the join.
 pub fn is_faster_than_join(n: u8) -> bool {
-    n >= 23
+    n >= 21
 }

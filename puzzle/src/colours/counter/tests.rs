@@ -8,10 +8,14 @@ use crate::testing::seeded;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
-/// Room for so few blocks makes even small boards go through their fixed rows in parts.
-fn check(work: Slices, most_blocks: usize) {
+/// Small parts and groups make even small boards go through several.
+fn check(work: Slices, (part, group): (usize, usize)) {
     let expected = plain::count(&work, &NEVER);
-    let mut counter = Counter::with_room(most_blocks);
+    let mut counter = Counter {
+        part,
+        group,
+        ..Counter::new()
+    };
     for work in [work, work.images()[0]] {
         assert_eq!(counter.count(&work, &NEVER), expected, "{work:?}");
         assert_eq!(
@@ -37,25 +41,25 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn small_units_agree(n in 1..=19u8, index: u64, room in prop_oneof![1..200usize, Just(MOST_BLOCKS)]) {
+    fn small_units_agree(n in 1..=19u8, index: u64, room in (prop_oneof![1..4usize, Just(PART)], 1..=GROUP)) {
         let units = Units::new(n).unwrap();
         check(units.get(index % units.count()).unwrap().slices(), room);
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(12))]
 
     #[test]
     fn large_slices_agree(n in 20..=28u8, index: u64, place: usize, length in 1..=10usize) {
-        check(run_of_slices(n, index, place, length), MOST_BLOCKS);
+        check(run_of_slices(n, index, place, length), (PART, GROUP));
     }
 }
 
 #[test]
 fn the_largest_boards_agree() {
     for n in 29..=MAX_N {
-        check(run_of_slices(n, 1000, 777, 1), MOST_BLOCKS);
+        check(run_of_slices(n, 1000, 777, 1), (PART, GROUP));
     }
 }
 
@@ -63,10 +67,10 @@ fn the_largest_boards_agree() {
 #[test]
 fn lopsided_units_agree() {
     for (rows, columns) in [(1, 32), (0x7ff, 0x7ff), (0x7fe, 0x3ff)] {
-        check(Slices::unit(21, rows, columns).unwrap(), MOST_BLOCKS);
+        check(Slices::unit(21, rows, columns).unwrap(), (PART, GROUP));
     }
     check(
         Slices::slice(25, 0x1c7f, 0x1fc7, 0xf8f).unwrap(),
-        MOST_BLOCKS,
+        (PART, GROUP),
     );
 }

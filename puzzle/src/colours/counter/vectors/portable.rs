@@ -38,6 +38,11 @@ impl Vectors for Portable {
     }
 
     #[inline(always)]
+    fn without(self, vector: Words, bits: Words) -> Words {
+        from_fn(|lane| vector[lane] & !bits[lane])
+    }
+
+    #[inline(always)]
     fn xor(self, left: Words, right: Words) -> Words {
         from_fn(|lane| left[lane] ^ right[lane])
     }
@@ -58,80 +63,40 @@ impl Vectors for Portable {
     }
 
     #[inline(always)]
-    fn ones(self, nibbles: Words) -> Words {
-        from_fn(|lane| {
-            let pairs = nibbles[lane].wrapping_sub(nibbles[lane] >> 1 & 0x0505_0505);
-            (pairs & 0x0303_0303).wrapping_add(pairs >> 2 & 0x0303_0303)
-        })
+    fn shift_left_by(self, vector: Words, bits: u32) -> Words {
+        from_fn(|lane| vector[lane] << (bits % 32))
     }
 
     #[inline(always)]
-    fn sum_bytes(self, bytes: Words) -> Words {
-        from_fn(|lane| {
-            let halves = (bytes[lane] & 0x00ff_00ff).wrapping_add(bytes[lane] >> 8 & 0x00ff_00ff);
-            (halves & 0xffff).wrapping_add(halves >> 16)
-        })
+    fn shift_right_by(self, vector: Words, bits: u32) -> Words {
+        from_fn(|lane| vector[lane] >> (bits % 32))
     }
 
     #[inline(always)]
-    fn transpose(self, blocks: [&Block; LANES], half: usize) -> [Words; 4] {
-        let mut words: [Words; 4] = from_fn(|word| from_fn(|lane| blocks[lane].0[4 * half + word]));
-        for (low, high, shift, mask) in [
-            (0, 2, 16, 0xffff),
-            (1, 3, 16, 0xffff),
-            (0, 1, 8, 0x00ff_00ff),
-            (2, 3, 8, 0x00ff_00ff),
-        ] {
-            let moved: Words =
-                from_fn(|lane| (words[low][lane] >> shift ^ words[high][lane]) & mask);
-            words[low] = from_fn(|lane| words[low][lane] ^ moved[lane] << shift);
-            words[high] = self.xor(words[high], moved);
-        }
-        words
+    fn both(self, left: Words, right: Words) -> Words {
+        from_fn(|lane| if right[lane] == 0 { 0 } else { left[lane] })
     }
 
     #[inline(always)]
-    fn append(
+    fn pack<const COUNT: usize>(
         self,
-        pairs: [&[Block]; 2],
-        bits: [u32; 2],
-        kept: [&mut [Block]; 2],
-        mut length: usize,
+        vectors: [Words; COUNT],
+        wanted: Words,
+        to: &mut [impl AsMut<[Block]>; COUNT],
+        start: usize,
     ) -> usize {
-        let [firsts, seconds] = kept.map(words);
-        for (first, second) in pairs[0].iter().zip(pairs[1]) {
-            let firsts = &mut firsts[length..][..LANES];
-            let seconds = &mut seconds[length..][..LANES];
-            let mut count = 0;
-            // Every pair is written, and the next overwrites it, so no jump depends on the data.
-            for (first, second) in first.0.into_iter().zip(second.0) {
-                firsts[count % LANES] = first ^ 1 << bits[0];
-                seconds[count % LANES] = second ^ 1 << bits[1];
-                count += (first >> bits[0] & second >> bits[1] & 1) as usize;
+        let (mut places, mut count) = ([0; LANES], 0);
+        for lane in 0..LANES {
+            places[lane] = count;
+            count += usize::from(wanted[lane] != 0);
+        }
+        // Every lane is written, and the next overwrites it, so no jump depends on the data.
+        for (to, vector) in to.iter_mut().zip(&vectors) {
+            let to = &mut Block::words_mut(to.as_mut())[start..][..LANES];
+            for lane in 0..LANES {
+                to[places[lane] % LANES] = vector[lane];
             }
-            length += count;
         }
-        length
+        count
     }
-
-    #[inline(always)]
-    fn clear(self, blocks: &mut [Block], start: usize) {
-        words(blocks)[start..][..LANES].fill(0);
-    }
-
-    #[inline(always)]
-    fn select(self, words: &[Block], bits: u32, kept: &mut [u32]) -> usize {
-        let mut length = 0;
-        for word in words.iter().flat_map(|block| block.0) {
-            kept[length] = word;
-            length += usize::from(word & bits == bits);
-        }
-        length
-    }
-}
-
-#[inline(always)]
-fn words(blocks: &mut [Block]) -> &mut [u32] {
-    // SAFETY: a block is an array of words with no padding.
-    unsafe { std::slice::from_raw_parts_mut(blocks.as_mut_ptr().cast(), blocks.len() * LANES) }
 }

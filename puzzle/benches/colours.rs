@@ -1,0 +1,135 @@
+//! The colour product beside the join, on each path, and on one thread beside two.
+//!
+//! `cargo bench -p queens-puzzle --bench colours` takes under three minutes. With `-- total N` it
+//! counts one board on one thread instead, and with `-- days N UNITS` it times a sample.
+
+use std::error::Error;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Instant;
+
+use queens_puzzle::{colours, join};
+
+static NEVER: AtomicBool = AtomicBool::new(false);
+
+const DAY: f64 = 86_400.0;
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+/// The weighted count of the first units, which are a fair sample, and the seconds for all.
+fn by_colours(n: u8, sample: u64, threads: usize) -> Outcome<(u128, f64)> {
+    let units = colours::Units::new(n)?;
+    let (sample, next) = (sample.min(units.count()), AtomicU64::new(0));
+    let work = || {
+        let mut counter = colours::Counter::new();
+        std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|&index| index < sample)
+            // The very first is the most lopsided of all, so it comes last.
+            .filter_map(|index| units.get((index + 1) % units.count()))
+            .filter_map(|unit| Some((unit.weight(), counter.count(&unit.slices(), &NEVER)?)))
+            .map(|(weight, count)| u128::from(weight) * u128::from(count))
+            .sum::<u128>()
+    };
+    let start = Instant::now();
+    let sum: u128 = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        let sums = workers.into_iter().map(|worker| worker.join());
+        sums.map(|sum| sum.expect("no worker panics")).sum()
+    });
+    let seconds = start.elapsed().as_secs_f64() * units.count() as f64 / sample as f64;
+    Ok((sum / u128::from(units.divisor()), seconds))
+}
+
+/// The seconds for all the join's units, from evenly spaced runs of them. Neighbours share lists.
+fn by_join(n: u8, runs: u64, length: u64) -> Outcome<f64> {
+    let units = join::Units::new(n)?;
+    let mut counter = join::Counter::new(n, join::DEFAULT_MEMORY)?;
+    let firsts = (0..runs).map(|run| (2 * run + 1) * (units.count() - length) / (2 * runs));
+    let start = Instant::now();
+    for unit in firsts
+        .flat_map(|first| first..first + length)
+        .filter_map(|index| units.get(index))
+    {
+        std::hint::black_box(counter.count(&unit, join::Image::Original, &NEVER));
+    }
+    Ok(start.elapsed().as_secs_f64() * units.count() as f64 / (runs * length) as f64)
+}
+
+fn crossover() -> Outcome {
+    for (n, runs, length, units) in [
+        (17, 12, 8, 2000),
+        (18, 12, 2, 2000),
+        (19, 16, 4, 2000),
+        (20, 12, 1, 1000),
+        (21, 16, 4, 600),
+        (22, 16, 3, 300),
+    ] {
+        let (join, colours) = (by_join(n, runs, length)?, by_colours(n, units, 1)?.1);
+        println!(
+            "  N = {n}: join {join:.2} s, colours {colours:.2} s, {:.2} x",
+            join / colours
+        );
+    }
+    Ok(())
+}
+
+/// Runs this program again, for its own memory and its own choice of path.
+fn child(arguments: &[&str], is_portable: bool) -> Outcome<String> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let output = command
+        .args(arguments)
+        .envs(is_portable.then_some(("QUEENS_PORTABLE", "1")))
+        .output()?;
+    if !output.status.success() {
+        return Err(format!("{output:?}").into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn compare() -> Outcome {
+    let join = by_join(27, 56, 1)? / DAY;
+    let colours = by_colours(27, 72, 1)?.1 / DAY;
+    println!(
+        "N = 27: join {join:.0} core-days, colours {colours:.1}, {:.1} x",
+        join / colours
+    );
+    let [one, two] = [by_colours(25, 300, 1)?.1, by_colours(25, 300, 2)?.1];
+    println!("N = 25: two threads are {:.2} x one", one / two);
+    let fastest = by_colours(27, 10, 1)?.1 / DAY;
+    let portable = child(&["days", "27", "10"], true)?;
+    let portable: f64 = portable.split(' ').next().unwrap_or_default().parse()?;
+    let portable = colours * portable / fastest;
+    println!(
+        "N = 27: portable colours {portable:.0} core-days, {:.1} x the fastest join",
+        join / portable
+    );
+    print!("N = 29: {}", child(&["days", "29", "2"], false)?);
+    println!("The fastest paths:");
+    crossover()?;
+    print!("The portable paths:\n{}", child(&["crossover"], true)?);
+    Ok(())
+}
+
+fn main() -> Outcome {
+    let arguments: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| word != "--bench")
+        .collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => compare()?,
+        ["crossover"] => crossover()?,
+        ["total", n] => {
+            let (total, seconds) = by_colours(n.parse()?, u64::MAX, 1)?;
+            println!("N = {n}: {total} in {seconds:.2} s");
+        }
+        ["days", n, units] => {
+            let days = by_colours(n.parse()?, units.parse()?, 1)?.1 / DAY;
+            let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+            let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+            let peak = peak.unwrap_or("unknown").trim();
+            println!("{days:.3} core-days by {units} units, peak memory {peak}");
+        }
+        _ => return Err("the arguments are none, `crossover`, `total N` or `days N UNITS`".into()),
+    }
+    Ok(())
+}

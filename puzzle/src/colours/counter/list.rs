@@ -1,0 +1,277 @@
+//! Partial placements in no order, and the passes that give each one more queen.
+
+use super::vectors::{Block, LANES, Vectors};
+
+/// Passes take so many blocks at a time, so that what is left of them stays in the first cache.
+pub(super) const CHUNK: usize = 64;
+
+/// The placements of a chunk that have options left.
+pub(super) type Rest = [[Block; CHUNK + 1]; 3];
+
+/// Placements of so many words each, with an array for each word.
+///
+/// The last word has the free columns in its low half. After the last placement it is zero to the
+/// end of the block, which leaves no options.
+#[derive(Debug)]
+pub(super) struct List<const WORDS: usize> {
+    words: [Vec<Block>; WORDS],
+    length: usize,
+}
+
+/// Some blocks of a list.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Part<'a, const WORDS: usize> {
+    pub words: [&'a [Block]; WORDS],
+    pub length: usize,
+}
+
+/// How a placement gets a queen in its next row.
+pub(super) trait Step<V: Vectors, const PARENT: usize, const CHILD: usize> {
+    /// The placement with the row's options in the high half of its last word.
+    #[inline(always)]
+    fn prepare(&self, parent: [V::Vector; PARENT]) -> [V::Vector; PARENT] {
+        parent
+    }
+
+    /// The child for one option, and a word that is zero if that has no future, or if there is no
+    /// option. The parent's last word is just its columns.
+    fn child(
+        &self,
+        parent: [V::Vector; PARENT],
+        option: V::Vector,
+    ) -> ([V::Vector; CHILD], V::Vector);
+}
+
+impl<const WORDS: usize> Default for List<WORDS> {
+    fn default() -> Self {
+        Self {
+            words: std::array::from_fn(|_| Vec::new()),
+            length: 0,
+        }
+    }
+}
+
+impl<const WORDS: usize> List<WORDS> {
+    /// Becomes one placement.
+    pub fn start(&mut self, words: [u32; WORDS]) {
+        for (blocks, word) in self.room(0, 1).into_iter().zip(words) {
+            blocks[0].0[0] = word;
+        }
+        self.finish(1);
+    }
+
+    /// Gives every placement the same free columns.
+    pub fn free(&mut self, columns: u16) {
+        Block::words_mut(&mut self.words[WORDS - 1])[..self.length].fill(columns.into());
+    }
+
+    /// The placements, in parts of at most so many blocks.
+    pub fn parts(&self, blocks: usize) -> impl Iterator<Item = Part<'_, WORDS>> {
+        (0..self.length).step_by(blocks * LANES).map(move |first| {
+            let length = (self.length - first).min(blocks * LANES);
+            let part = |word: usize| &self.words[word][first / LANES..][..length.div_ceil(LANES)];
+            Part {
+                words: std::array::from_fn(part),
+                length,
+            }
+        })
+    }
+
+    /// Becomes the children of some placements.
+    ///
+    /// A pass gives each placement its lowest option, and keeps those that have more for the next
+    /// pass. So no jump depends on a placement.
+    pub fn extend<V: Vectors, const PARENT: usize>(
+        &mut self,
+        vectors: V,
+        parents: Part<PARENT>,
+        step: impl Step<V, PARENT, WORDS>,
+        rest: &mut Rest,
+    ) {
+        vectors.run(
+            #[inline(always)]
+            move || {
+                let rest: &mut [_; PARENT] = rest.first_chunk_mut().expect("three words at most");
+                let (blocks, mut length) = (parents.words[0].len(), 0);
+                for first in (0..blocks).step_by(CHUNK) {
+                    let (chunk, mut left) = (CHUNK.min(blocks - first), 0);
+                    let mut words = parents.words;
+                    for words in &mut words {
+                        *words = &words[first..][..chunk];
+                    }
+                    let mut children = self.room(length, CHUNK);
+                    for block in 0..chunk {
+                        let parent = step.prepare(load(vectors, &words, block));
+                        branch(
+                            vectors,
+                            &step,
+                            parent,
+                            (&mut children, &mut length),
+                            (rest, &mut left),
+                        );
+                    }
+                    while left > 0 {
+                        Block::words_mut(&mut rest[PARENT - 1])[left..][..LANES].fill(0);
+                        let mut children = self.room(length, CHUNK);
+                        for block in 0..std::mem::take(&mut left).div_ceil(LANES).min(CHUNK) {
+                            let parent = load(vectors, rest, block);
+                            branch(
+                                vectors,
+                                &step,
+                                parent,
+                                (&mut children, &mut length),
+                                (rest, &mut left),
+                            );
+                        }
+                    }
+                }
+                self.finish(length);
+            },
+        );
+    }
+
+    /// Becomes some placements in another form, without those for which `convert` gives a zero.
+    pub fn convert<V: Vectors, const PARENT: usize>(
+        &mut self,
+        vectors: V,
+        parents: Part<PARENT>,
+        convert: impl Fn([V::Vector; PARENT]) -> ([V::Vector; WORDS], V::Vector),
+    ) {
+        vectors.run(
+            #[inline(always)]
+            move || {
+                let (blocks, mut length) = (parents.words[0].len(), 0);
+                let mut kept = self.room(0, blocks);
+                for block in 0..blocks {
+                    let (words, alive) = convert(load(vectors, &parents.words, block));
+                    length += vectors.pack(words, alive, &mut kept, length);
+                }
+                self.finish(length);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, length: usize) {
+        self.length = length;
+        Block::words_mut(self.room(length, 1)[WORDS - 1])[length..][..LANES].fill(0);
+    }
+
+    /// The blocks for so many placements, and then so many blocks more.
+    #[inline(always)]
+    fn room(&mut self, length: usize, more: usize) -> [&mut [Block]; WORDS] {
+        let blocks = length.div_ceil(LANES) + more;
+        if self.words[0].len() < blocks {
+            self.grow(blocks);
+        }
+        let mut room: [&mut [Block]; WORDS] = std::array::from_fn(|_| Default::default());
+        for (room, words) in room.iter_mut().zip(&mut self.words) {
+            *room = &mut words[..blocks];
+        }
+        room
+    }
+
+    #[cold]
+    fn grow(&mut self, blocks: usize) {
+        for words in &mut self.words {
+            words.resize(blocks, Block::default());
+        }
+    }
+}
+
+impl List<1> {
+    /// Visits the columns left free by each way to fill the last row, whose options are the high
+    /// halves of the words. The list is used up.
+    pub fn drain<V: Vectors>(
+        &mut self,
+        vectors: V,
+        rest: &mut Rest,
+        mut visit: impl FnMut(&[u32]),
+    ) {
+        vectors.run(
+            #[inline(always)]
+            move || {
+                let whole = &mut rest[0];
+                let mut all = std::mem::take(&mut self.length);
+                for chunk in self.words[0][..all.div_ceil(LANES)].chunks_mut(CHUNK) {
+                    let mut left = all.min(CHUNK * LANES);
+                    all -= left;
+                    while left > 0 {
+                        let length = std::mem::take(&mut left);
+                        for block in 0..length.div_ceil(LANES).min(CHUNK) {
+                            let word = vectors.load(&chunk[block]);
+                            let (option, others, parent) = split(vectors, word);
+                            whole[block] = vectors.store(vectors.xor(word, option));
+                            left += vectors.pack([parent], others, &mut [&mut *chunk], left);
+                        }
+                        let end = left.next_multiple_of(LANES);
+                        visit(&Block::words(whole)[..length]);
+                        if left < end {
+                            let last = &mut chunk[left / LANES];
+                            *last = vectors.store(
+                                vectors.and(vectors.load(last), vectors.load(&FIRST[left % LANES])),
+                            );
+                        }
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// Masks of the first few lanes.
+static FIRST: [Block; LANES] = {
+    let mut masks = [Block([0; LANES]); LANES];
+    let mut cell = 0;
+    while cell < LANES * LANES {
+        if cell % LANES < cell / LANES {
+            masks[cell / LANES].0[cell % LANES] = u32::MAX;
+        }
+        cell += 1;
+    }
+    masks
+};
+
+/// A last word's lowest option, its other options, and the word with only those.
+#[inline(always)]
+fn split<V: Vectors>(vectors: V, word: V::Vector) -> (V::Vector, V::Vector, V::Vector) {
+    let options = vectors.shift_right::<16>(word);
+    let others = vectors.and(options, vectors.add(options, vectors.splat(u32::MAX)));
+    let option = vectors.xor(options, others);
+    (
+        option,
+        others,
+        vectors.xor(word, vectors.shift_left::<16>(option)),
+    )
+}
+
+/// Appends each placement's child by its lowest option to `children`, and the placement to `rest`
+/// if it has more options.
+#[inline(always)]
+fn branch<V: Vectors, const PARENT: usize, const CHILD: usize>(
+    vectors: V,
+    step: &impl Step<V, PARENT, CHILD>,
+    mut parent: [V::Vector; PARENT],
+    (children, length): (&mut [&mut [Block]; CHILD], &mut usize),
+    (rest, left): (&mut [[Block; CHUNK + 1]; PARENT], &mut usize),
+) {
+    let (option, others, word) = split(vectors, parent[PARENT - 1]);
+    parent[PARENT - 1] = vectors.and(word, vectors.splat(0xffff));
+    let (child, alive) = step.child(parent, option);
+    *length += vectors.pack(child, alive, children, *length);
+    parent[PARENT - 1] = word;
+    *left += vectors.pack(parent, others, rest, *left);
+}
+
+#[inline(always)]
+fn load<V: Vectors, const WORDS: usize>(
+    vectors: V,
+    words: &[impl AsRef<[Block]>; WORDS],
+    block: usize,
+) -> [V::Vector; WORDS] {
+    let mut loaded = [vectors.splat(0); WORDS];
+    for word in 0..WORDS {
+        loaded[word] = vectors.load(&words[word].as_ref()[block]);
+    }
+    loaded
+}
