@@ -334,6 +334,19 @@ impl Plan {
         (u64::from(index)..self.range_count()).step_by(count as usize)
     }
 
+    /// The ranges that a worker begins side by side, to learn how long the run will take.
+    ///
+    /// A range of a large board takes minutes or hours, and its units are all alike, unless they
+    /// are colour units. One range alone would mislead about all the others.
+    pub fn survey_ranges(&self) -> u64 {
+        match self.method {
+            Method::Coronal { .. } | Method::Join if self.n >= 26 => {
+                (self.range_count() / u64::from(self.share().count) / 4).min(16)
+            }
+            _ => 0,
+        }
+    }
+
     /// Whether a range is one of [`Plan::ranges`].
     pub fn has_range(&self, range: u64) -> bool {
         let Shard { index, count } = self.share();

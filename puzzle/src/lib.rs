@@ -15,8 +15,10 @@ pub mod single;
 mod symmetry;
 #[cfg(test)]
 mod testing;
+mod total;
 
 pub use counter::{count_completions, count_completions_until};
 pub use half_turn::half_turn_solutions;
 pub use position::{MAX_SIDE, Position, PositionError};
 pub use symmetry::Symmetry;
+pub use total::count;

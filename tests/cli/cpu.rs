@@ -1,6 +1,11 @@
-//! The join and the coronal counter behind `count`, and `estimate`.
+//! The CPU's counters behind `count`, and `estimate`.
+
+use std::time::Duration;
 
 use assert_cmd::Command;
+use queens::farm::{LedgerWork, Workload};
+use queens::ledger::{self, Location, Record, Source};
+use queens::plan::{Method, Plan};
 use serde_json::Value;
 
 use crate::support::{Outcome, run};
@@ -33,7 +38,11 @@ fn the_cpu_alone_joins_unless_given_rings() {
 
 #[test]
 fn the_portable_code_counts_too() {
-    for (n, method, total) in [("16", "join", "14772512\n"), ("13", "coronal", "73712\n")] {
+    for (n, method, total) in [
+        ("16", "join", "14772512\n"),
+        ("13", "coronal", "73712\n"),
+        ("14", "colours", "365596\n"),
+    ] {
         Command::new(env!("CARGO_BIN_EXE_queens"))
             .env("QUEENS_PORTABLE", "1")
             .args(["count", n, "--method", method])
@@ -46,10 +55,11 @@ fn the_portable_code_counts_too() {
 #[test]
 fn a_join_that_cannot_fit_is_refused() {
     for command in ["count", "estimate"] {
-        queens(&format!("{command} 28 --memory 10M")).assert_fails(2, "MiB a thread for N = 28");
+        queens(&format!("{command} 28 --method join --memory 10M"))
+            .assert_fails(2, "MiB a thread for N = 28");
         queens(&format!("{command} 29 --method join")).assert_fails(2, "1 to 28");
         if cfg!(target_os = "linux") {
-            let greedy = format!("{command} 28 --memory 4G --threads 4096");
+            let greedy = format!("{command} 28 --method join --memory 4G --threads 4096");
             queens(&greedy).assert_fails(2, "lower --threads or --memory");
         }
     }
@@ -115,6 +125,96 @@ fn a_simulator_is_timed_and_shares_the_work_with_the_cpu() {
     );
     let rate = |value| 1.0 / bounds(value, "seconds")[1];
     assert!(((rate(simulator) + rate(cpu)) / rate(&estimate) - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_fleet_adds_up_its_boards_and_cores() {
+    let estimate = |devices| {
+        queens(&format!(
+            "estimate 23 {devices} --probes 1000 --seconds 0 --seed 1 --json"
+        ))
+        .json()
+    };
+    let one = estimate("--board ulx3s-85f --method colours");
+    let fleet = estimate("--fleet ulx3s-85f=10,cpu=64");
+    assert_eq!(
+        (&one["method"], &fleet["method"]),
+        (&"colours".into(), &"colours".into())
+    );
+    let [boards, cpu] = [0, 1].map(|place| &fleet["devices"][place]);
+    let seconds = |value| bounds(value, "seconds")[1];
+    let core_seconds = bounds(cpu, "core_seconds")[1];
+    for ratio in [
+        seconds(&one) / seconds(boards) / 10.0,
+        core_seconds / seconds(cpu) / 64.0,
+        seconds(&fleet) * (1.0 / seconds(boards) + 1.0 / seconds(cpu)),
+    ] {
+        assert!((ratio - 1.0).abs() < 1e-9, "{fleet}");
+    }
+    assert_eq!(fleet["too_few_samples"], true);
+}
+
+#[test]
+fn a_fleet_goes_on_without_the_boards_that_are_too_small() {
+    let text = queens("estimate 20 --fleet icebreaker=3,cpu=2 --probes 1000 --seconds 0").answer();
+    assert!(
+        text.contains("cpu: 8 samples are too few") && !text.contains("icebreaker"),
+        "{text}"
+    );
+    queens("estimate 32 --fleet ulx3s-85f=10").assert_fails(2, "N = 32 is too large for ulx3s-85f");
+    for fleet in ["cpu=0", "cpu=many", "=3", "cpu=2,", "cpu=-1"] {
+        queens(&format!("estimate 20 --fleet {fleet}")).assert_fails(2, "is not BOARD=COUNT");
+    }
+    queens("estimate 20 --fleet abacus=2").assert_fails(2, "no board named");
+}
+
+#[test]
+fn a_colours_estimate_brackets_the_cycles_of_the_whole_run() {
+    let command = "estimate 13 --board ulx3s-85f --method colours --seconds 1 --seed 1 --json";
+    let estimate = queens(command).json();
+    let units = queens_puzzle::colours::Units::new(13).unwrap();
+    let cycles = |unit: queens_puzzle::colours::Unit| {
+        queens_sim::colours::cycles(&queens::device::slices(&unit.slices()))
+            + queens_sim::colours::STATION_CYCLES
+    };
+    let exact = units.iter_from(0).map(cycles).sum::<u64>() as f64;
+    let [low, mean, high] = bounds(&estimate["devices"][0], "engine_cycles");
+    // Twice the width, since the machine's pace decides how many samples there are.
+    assert!((exact - mean).abs() < high - low, "{exact}, {estimate}");
+}
+
+#[test]
+fn a_simulator_is_timed_on_colour_units() {
+    let command = "estimate 8 --method colours --device sim --simulator builtin --seconds 0 --json";
+    let estimate = queens(command).json();
+    assert_eq!(estimate["devices"][0]["known"], "simulated");
+    assert!(bounds(&estimate, "seconds")[1].is_finite());
+}
+
+/// The first range of this shard is nearly empty, as are all its neighbours.
+#[test]
+fn the_time_left_waits_for_units_from_all_over_the_run() {
+    let plan = Plan::new(28, Method::Join, Some("7/1000".parse().unwrap())).unwrap();
+    let mut work = LedgerWork::new(ledger::open_run(&Location::Memory, &plan).unwrap()).unwrap();
+    let source = Source::local("cpu", "test");
+    let size = |index: u64| index / 1000;
+    let mut known = Vec::new();
+    for _ in 0..16 {
+        let index = work.next(Duration::ZERO).unwrap().unwrap().index;
+        let record = Record::new(index, size(index), &source);
+        work.ledger().record(&[record]).unwrap();
+        known.push(work.ledger().progress().unwrap().work_left);
+    }
+    let truth: u64 = plan
+        .ranges()
+        .flat_map(|range| plan.range(range))
+        .map(size)
+        .sum();
+    assert_eq!(known[..7], [None; 7]);
+    assert!(
+        (known[15].unwrap() / truth as f64 - 1.0).abs() < 0.1,
+        "{known:?}, {truth}"
+    );
 }
 
 #[test]

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::value_parser;
-use queens_puzzle::coronal::{self, most_rings};
-use queens_puzzle::{MAX_SIDE, estimate, join};
+use queens_puzzle::{MAX_SIDE, colours, coronal, estimate, join};
 
 use crate::board::Board;
-use crate::estimate::{Array, Estimate, Sampler, Timing};
+use crate::estimate::{Array, Estimate, Fleet, Sampler, Timing};
 use crate::failure::bad_input;
-use crate::farm::{Demand, DeviceArguments, Roster, parse_size, rings};
+use crate::farm::{Demand, DeviceArguments, Farm, Roster, Wish, choose_method, parse_size, rings};
+use crate::method::MethodName;
+use crate::output::remark;
 use crate::plan::{Method, Plan};
 
 #[derive(Debug, clap::Args)]
@@ -22,9 +23,12 @@ pub struct Arguments {
     /// Estimate for this FPGA board, which need not be attached: a name, or a board file
     #[arg(long, conflicts_with_all = ["devices", "farm"])]
     board: Option<String>,
-    /// How to count [default: as `queens count` would]
-    #[arg(long, value_parser = ["coronal", "join"])]
-    method: Option<String>,
+    /// Estimate for boards and cores that need not be here, such as ulx3s-85f=10,cpu=64
+    #[arg(long, value_name = "LIST", conflicts_with_all = ["board", "devices", "farm"])]
+    fleet: Option<Fleet>,
+    /// How to count [default: as `queens count` would, or coronal with --board]
+    #[arg(long, value_enum)]
+    method: Option<MethodName>,
     /// Rings of queens that each coronal unit fixes
     #[arg(long, value_parser = value_parser!(u8).range(0..=2))]
     rings: Option<u8>,
@@ -61,45 +65,51 @@ impl Arguments {
             time: Duration::from_secs(self.seconds.into()),
             seed: self.seed.unwrap_or_else(|| rand::random::<u32>().into()),
         };
-        let (plan, arrays) = match self.joins(&roster)? {
-            true => (Plan::new(self.n, Method::Join, None)?, Vec::new()),
-            false => self.coronal_plan(&roster, &sampler)?,
+        let (plan, arrays) = match (&self.board, &self.fleet) {
+            (Some(name), _) => self.on_board(&Board::find(name)?)?,
+            (_, Some(fleet)) => self.on_fleet(fleet, &roster)?,
+            _ => self.on_devices(&mut roster, sampler.time)?,
+        };
+        let cores = match &self.fleet {
+            Some(fleet) => fleet.cores,
+            None if self.board.is_none() && roster.has_cpu() => roster.threads,
+            None => 0,
+        };
+        let sampler = Sampler {
+            threads: if cores > 0 {
+                cores.min(sampler.threads)
+            } else {
+                sampler.threads
+            },
+            ..sampler
         };
         let mut timings = Vec::new();
+        for array in &arrays {
+            let cost = sampler.engine_cycles(&plan, array)?;
+            timings.push(Timing::of_array(array, cost, &plan));
+        }
         let mut memory = None;
+        if cores > 0 {
+            let limit = self.memory.unwrap_or(join::DEFAULT_MEMORY);
+            let cost = match plan.coronal_units() {
+                Some(units) => sampler.coronal_seconds(units)?,
+                None if plan.method() == Method::Join => {
+                    memory = Some(join::memory_needed(self.n, limit).map_err(bad_input)?);
+                    sampler.join_seconds(self.n, limit)?
+                }
+                None => {
+                    memory = Some(colours::memory_needed(self.n));
+                    sampler.colours_seconds(self.n)?
+                }
+            };
+            timings.push(Timing::of_cpu(cores, cost, &plan));
+        }
         let units = match plan.coronal_units() {
-            Some(units) => {
-                for array in &arrays {
-                    let cost = sampler.engine_cycles(units, array)?;
-                    timings.push(Timing::of_array(array, cost, &plan));
-                }
-                if self.board.is_none() && roster.has_cpu() {
-                    timings.push(Timing::of_cpu(
-                        &sampler,
-                        sampler.coronal_seconds(units)?,
-                        &plan,
-                    ));
-                }
-                units.clone()
-            }
-            None => {
-                let demand = Demand {
-                    memory: self.memory,
-                    ..Demand::default()
-                };
-                roster.suit(&plan, &demand)?;
-                let limit = self.memory.unwrap_or(join::DEFAULT_MEMORY);
-                memory = Some(join::memory_needed(self.n, limit)?);
-                timings.push(Timing::of_cpu(
-                    &sampler,
-                    sampler.join_seconds(self.n, limit)?,
-                    &plan,
-                ));
-                coronal::Units::new(self.n, rings::choose(self.n, None))?
-            }
+            Some(units) => units.clone(),
+            None => coronal::Units::new(self.n, rings::choose(self.n, None))?,
         };
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(sampler.threads)
+            .num_threads(roster.threads)
             .build()?;
         Ok(Estimate {
             total: pool.install(|| estimate::total(&units, self.probes, sampler.seed)),
@@ -110,36 +120,105 @@ impl Arguments {
         })
     }
 
-    fn joins(&self, roster: &Roster) -> Result<bool> {
-        let may_join = self.rings.is_none() && self.board.is_none();
-        match self.method.as_deref() {
-            Some("join") if !may_join => Err(bad_input(
-                "the join runs on the CPU and has no rings: --board and --rings need --method coronal",
-            )),
-            Some(method) => Ok(method == "join"),
-            None => Ok(may_join && self.n <= join::MAX_N && roster.is_cpu_only()),
+    fn wish(&self) -> Wish {
+        Wish {
+            n: self.n,
+            method: self.method,
+            rings: self.rings,
+            ..Wish::default()
         }
     }
 
-    /// The gateware comes first, since small engines need more rings.
-    fn coronal_plan(&self, roster: &Roster, sampler: &Sampler) -> Result<(Plan, Vec<Array>)> {
-        let plan_for = |side| {
-            let rings = self.rings.unwrap_or(rings::choose(self.n, side));
-            let rings = rings.min(most_rings(self.n));
-            Plan::new(self.n, Method::Coronal { rings }, None)
+    /// The method that the flags name for boards, if any.
+    fn design(&self) -> Result<Option<MethodName>> {
+        if self.method == Some(MethodName::Join) {
+            return Err(bad_input(
+                "the join runs on the CPU: a board needs --method coronal or --method colours",
+            ));
+        }
+        Ok(self.wish().decided()?.map(Method::name).or(self.method))
+    }
+
+    /// The run on boards of one design. Small coronal engines need more rings.
+    fn plan_for(&self, arrays: &[Array]) -> Result<Plan> {
+        let sizes = arrays.iter().map(|array| array.capacity.size);
+        let method = match arrays[0].capacity.method {
+            MethodName::Coronal => self.wish().coronal(sizes.min()),
+            _ => Method::Colours,
         };
-        let mut early_plan = None;
-        let arrays = match &self.board {
-            Some(name) => vec![Array::of_board(&Board::find(name)?)?],
-            None if roster.is_ports_only() => {
-                Array::of_devices(roster, &Demand::default(), sampler.time)?
-            }
-            None => {
-                let plan = early_plan.insert(plan_for(None)?);
-                Array::of_devices(roster, &Demand::of_plan(plan), sampler.time)?
-            }
+        Plan::new(self.n, method, None)
+    }
+
+    fn on_board(&self, board: &Board) -> Result<(Plan, Vec<Array>)> {
+        let method = board.design_for(self.design()?)?.method;
+        let arrays = vec![Array::of_board(board, method, 1)?];
+        Ok((self.plan_for(&arrays)?, arrays))
+    }
+
+    /// Boards that cannot help are left out, as a farm would set them aside.
+    fn on_fleet(&self, fleet: &Fleet, cpu: &Roster) -> Result<(Plan, Vec<Array>)> {
+        if fleet.boards.is_empty() {
+            let method = choose_method(&self.wish(), cpu, || Ok(Vec::new()))?;
+            return Ok((Plan::new(self.n, method, None)?, Vec::new()));
+        }
+        let boards = fleet.find_boards()?;
+        let has_colours = |(board, _): &(Board, u32)| board.design(MethodName::Colours).is_ok();
+        let method =
+            self.design()?
+                .unwrap_or(match fleet.cores > 0 || boards.iter().any(has_colours) {
+                    true => MethodName::Colours,
+                    false => MethodName::Coronal,
+                });
+        let needed = match method {
+            MethodName::Coronal => self.wish().coronal(Some(0)),
+            _ => Method::Colours,
         };
-        let side = arrays.iter().map(|array| array.side).min();
-        Ok((early_plan.map_or_else(|| plan_for(side), Ok)?, arrays))
+        let (mut arrays, mut refusals) = (Vec::new(), Vec::new());
+        for (board, copies) in &boards {
+            let array = Array::of_board(board, method, *copies);
+            match array.and_then(|array| array.check(self.n, needed).map(|()| array)) {
+                Ok(array) => arrays.push(array),
+                Err(error) => refusals.push(error),
+            }
+        }
+        if arrays.is_empty() && fleet.cores == 0 {
+            return Err(refusals.remove(0));
+        }
+        for refusal in refusals {
+            remark(&format!("Left out of the fleet: {refusal:#}"));
+        }
+        let plan = match method {
+            MethodName::Coronal if arrays.is_empty() => {
+                Plan::new(self.n, self.wish().coronal(None), None)
+            }
+            MethodName::Coronal => self.plan_for(&arrays),
+            _ => Plan::new(self.n, Method::Colours, None),
+        };
+        Ok((plan?, arrays))
+    }
+
+    /// The run that `count` would make, and the gateware that would take part.
+    fn on_devices(&self, roster: &mut Roster, time: Duration) -> Result<(Plan, Vec<Array>)> {
+        let mut gateware = roster.clone();
+        gateware.entries.retain(|entry| !entry.is_cpu());
+        let mut early_farm = None;
+        let method = choose_method(&self.wish(), roster, || {
+            let listening = Farm::listen(&gateware, &Demand::default())?;
+            early_farm.insert(listening).offers(roster, self.n)
+        })?;
+        let plan = Plan::new(self.n, method, None)?;
+        let demand = Demand {
+            memory: self.memory,
+            ..Demand::of_plan(&plan)
+        };
+        roster.suit(&plan, &demand)?;
+        if roster.is_cpu_only() {
+            return Ok((plan, Vec::new()));
+        }
+        let farm = match early_farm {
+            Some(mut farm) => farm.serve(&gateware, &demand).map(|()| farm)?,
+            None => Farm::open(&gateware, &demand)?,
+        };
+        Ok((plan, Array::of_farm(farm, time)?))
     }
 }

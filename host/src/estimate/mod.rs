@@ -1,5 +1,6 @@
 //! How long a run would take, from a sample of its work.
 
+mod fleet;
 mod gateware;
 mod summary;
 
@@ -9,16 +10,31 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use queens_puzzle::estimate::{Interval, Probe};
-use queens_puzzle::{coronal, count_completions, join};
+use queens_puzzle::{colours, coronal, count_completions, join};
+use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+pub use fleet::Fleet;
 pub use gateware::Array;
 pub use summary::{Estimate, Timing};
 
 /// With fewer samples, Student's interval is too wide to be of use.
 const FEWEST_SAMPLES: u64 = 8;
 const MOST_SAMPLES: u64 = 5000;
+
+/// Units differ a thousandfold, so fewer samples can miss the heavy ones or be ruled by one, and
+/// their interval then misleads too.
+const SOUND_SAMPLES: f64 = 30.0;
+/// The widest margin, as a share of the estimate, that is good enough to plan by.
+const SOUND_MARGIN: f64 = 0.25;
+
+/// Roughly the seconds for a colour unit of N = 27, and its growth with N. They only decide how
+/// much of a unit to time.
+const COLOUR_UNIT_SECONDS: f64 = 0.5;
+const COLOUR_UNIT_GROWTH: f64 = 3.3;
+/// Slices share work, and so many together take up to twice their share of a unit's time.
+const SLICES_TIMED: usize = 64;
 
 /// The CPU's counter divides a unit into positions of this size, so a probe costs what it would
 /// in a run.
@@ -55,9 +71,25 @@ pub struct Cost {
     pub samples: usize,
     /// The smaller N that they were taken from, if not the run's own.
     pub scaled_from: Option<u8>,
+    /// If the samples are too few to rely on, roughly the seconds that enough would take.
+    pub seconds_needed: Option<f64>,
 }
 
 impl Cost {
+    /// From samples of a population, which took so many seconds.
+    fn of(values: &[f64], population: u64, seconds: f64) -> Self {
+        let (interval, samples) = (Interval::of_mean(values), values.len() as f64);
+        let margin = (interval.high - interval.mean) / interval.mean;
+        let needed = SOUND_SAMPLES.max(samples * (margin / SOUND_MARGIN).powi(2));
+        let needed = needed.min(population.min(MOST_SAMPLES) as f64);
+        Self {
+            interval,
+            samples: values.len(),
+            scaled_from: None,
+            seconds_needed: (samples < needed).then(|| seconds * needed / samples),
+        }
+    }
+
     /// Supposes that a solution costs from half to twice what it does on the next smaller board.
     fn scaled_to(self, n: u8) -> Self {
         let mut interval = self.interval.map(|cost| cost * GROWTH * f64::from(n));
@@ -87,9 +119,7 @@ impl Sampler {
         let measurer = || {
             let mut counter = join::Counter::new(n, memory)?;
             Ok(move |number| {
-                let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-                random.set_stream(number);
-                let unit = units.get(random.random_range(0..units.count()));
+                let unit = units.get(self.random(number).random_range(0..units.count()));
                 let unit = unit.expect("the index is below the count");
                 let mut time =
                     || seconds_for(|| counter.count(&unit, join::Image::Original, cancel));
@@ -99,6 +129,49 @@ impl Sampler {
             })
         };
         self.sample(units.count(), measurer)
+    }
+
+    /// The seconds that the colour product would take, summed over its threads.
+    pub fn colours_seconds(&self, n: u8) -> Result<Cost> {
+        let (units, cancel) = (&colours::Units::new(n)?, &AtomicBool::new(false));
+        let each = COLOUR_UNIT_SECONDS * COLOUR_UNIT_GROWTH.powi(i32::from(n) - 27);
+        let are_whole = n <= 27
+            || each * FEWEST_SAMPLES as f64 <= self.time.as_secs_f64() * self.threads as f64;
+        let measurer = || {
+            let mut counter = colours::Counter::new();
+            Ok(move |number| {
+                let (mut work, mut random) = self.colours_unit(units, number);
+                let mut stands_for = units.count() as f64;
+                if !are_whole {
+                    let masks = work.split().map(|slice| *slice.odd_rows().start());
+                    let masks: Vec<u16> = masks.collect();
+                    let runs: Vec<_> = masks.chunks(SLICES_TIMED).collect();
+                    if let Some(run) = runs.choose(&mut random) {
+                        work = work.within(run[0]..=run[run.len() - 1]);
+                        stands_for *= runs.len() as f64;
+                    }
+                }
+                stands_for * seconds_for(|| counter.count(&work, cancel))
+            })
+        };
+        let mut cost = self.sample(units.count(), measurer)?;
+        if !are_whole {
+            cost.interval.low /= 2.0;
+        }
+        Ok(cost)
+    }
+
+    /// The choices of one sample, which are independent of every other's.
+    fn random(&self, number: u64) -> ChaCha8Rng {
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(number);
+        random
+    }
+
+    fn colours_unit(&self, units: &colours::Units, number: u64) -> (colours::Slices, ChaCha8Rng) {
+        let mut random = self.random(number);
+        let unit = units.get(random.random_range(0..units.count()));
+        (unit.expect("the index is below the count").slices(), random)
     }
 
     /// The seconds that the CPU would take for coronal units, summed over its threads.
@@ -153,11 +226,7 @@ impl Sampler {
             }
             anyhow::Ok(())
         })?;
-        Ok(Cost {
-            interval: Interval::of_mean(&values),
-            samples: values.len(),
-            scaled_from: None,
-        })
+        Ok(Cost::of(&values, population, start.elapsed().as_secs_f64()))
     }
 }
 
@@ -167,13 +236,20 @@ mod tests {
     use crate::ledger::published_total;
 
     #[test]
+    fn samples_are_too_few_if_they_are_under_thirty_or_ruled_by_one() {
+        let needed = |values: &[f64], population| Cost::of(values, population, 8.0).seconds_needed;
+        assert_eq!(needed(&[1.0; 8], 1000), Some(30.0));
+        assert_eq!(needed(&[1.0; 8], 8), None);
+        let mut values = [1.0; 40];
+        assert_eq!(needed(&values, 1000), None);
+        values[0] = 50.0;
+        assert!(needed(&values, 1000).unwrap() > 100.0);
+    }
+
+    #[test]
     fn scaling_follows_the_totals_and_widens_the_interval() {
         let total = |n| published_total(n).unwrap() as f64;
-        let cost = Cost {
-            interval: Interval::of_mean(&[total(25); 2]),
-            samples: 2,
-            scaled_from: None,
-        };
+        let cost = Cost::of(&[total(25); 2], 2, 1.0);
         let Interval { mean, low, high } = cost.scaled_to(26).interval;
         assert!((mean / total(26) - 1.0).abs() < 0.01);
         assert_eq!([low, high], [mean / 2.0, mean * 2.0]);

@@ -1,23 +1,26 @@
 //! An estimate, as text and as JSON.
 
 use indicatif::{HumanBytes, HumanCount};
-use queens_puzzle::coronal;
 use queens_puzzle::estimate::{CONFIDENCE, Interval};
 use serde_json::{Value, json};
 
-use super::{Array, Cost, Sampler};
+use super::{Array, Cost};
 use crate::performance::comparison::Known;
+use crate::performance::supply::Supply;
 use crate::plan::Plan;
 
 /// What the run would take on one device alone.
 #[derive(Debug)]
 pub struct Timing {
     device: String,
-    /// Threads or engines.
+    /// The number of like boards.
+    copies: u32,
+    /// The threads, or the engines of each.
     workers: usize,
     /// The cycles that an engine runs in a second; `None` for the CPU.
     hertz: Option<f64>,
     known: Known,
+    supply: Option<Supply>,
     cost: Cost,
     seconds: Interval,
 }
@@ -33,17 +36,19 @@ pub struct Estimate {
     pub total: Interval,
     /// One for each device.
     pub timings: Vec<Timing>,
-    /// The most bytes that each thread of the join uses.
+    /// The most bytes that each thread uses.
     pub memory: Option<usize>,
 }
 
 impl Timing {
-    /// For the sampler's threads, at this cost in seconds of one.
-    pub fn of_cpu(sampler: &Sampler, cost: Cost, plan: &Plan) -> Self {
-        let busy = plan.unit_count().min(sampler.threads as u64) as f64;
+    /// For so many threads, at this cost in seconds of one.
+    pub fn of_cpu(threads: usize, cost: Cost, plan: &Plan) -> Self {
+        let busy = plan.unit_count().min(threads as u64) as f64;
         Self {
             device: "cpu".to_owned(),
-            workers: sampler.threads,
+            copies: 1,
+            workers: threads,
+            supply: None,
             hertz: None,
             known: cost
                 .scaled_from
@@ -57,11 +62,13 @@ impl Timing {
     pub fn of_array(array: &Array, cost: Cost, plan: &Plan) -> Self {
         Self {
             device: array.name.clone(),
+            copies: array.copies,
             workers: array.engines,
+            supply: array.supply,
             hertz: Some(array.hertz),
             known: array.known,
             cost,
-            seconds: array.seconds(plan.unit_count(), cost.interval),
+            seconds: array.seconds(plan, cost.interval),
         }
     }
 
@@ -86,20 +93,38 @@ impl Timing {
             ),
         };
         let scaled = cost.scaled_from.map(|n| format!(" of N = {n}, scaled"));
+        let copies = (self.copies > 1).then(|| format!("{} x ", self.copies));
         format!(
-            "{device}: {work}, from {} samples{}",
+            "{}{device}: {work}, from {} samples{}",
+            copies.unwrap_or_default(),
             cost.samples,
             scaled.unwrap_or_default()
         )
     }
 
+    fn cautions(&self) -> impl Iterator<Item = String> {
+        let (device, samples) = (&self.device, self.cost.samples);
+        let too_few = self.cost.seconds_needed.map(|seconds| {
+            let seconds = (1.5 * seconds).ceil().clamp(1.0, 86_400.0);
+            format!(
+                "{device}: {samples} samples are too few, so the time may lie outside its range; \
+                 try --seconds {seconds}"
+            )
+        });
+        let supply = self.supply.filter(Supply::may_overload);
+        let overload = supply.map(|supply| format!("{device}: all its engines draw {supply}"));
+        too_few.into_iter().chain(overload)
+    }
+
     fn json(&self) -> Value {
         let mut value = json!({
             "device": self.device,
+            "copies": self.copies,
             "engines": self.workers,
             "clock_mhz": self.hertz.map(|hertz| hertz / 1e6),
             "known": self.known,
             "samples": self.cost.samples,
+            "too_few_samples": self.cost.seconds_needed.is_some(),
             "scaled_from": self.cost.scaled_from,
         });
         let cost = if self.hertz.is_some() {
@@ -150,6 +175,8 @@ impl Estimate {
             ),
         ];
         rows.extend(self.timings.iter().map(|timing| ("Device", timing.text())));
+        let cautions = self.timings.iter().flat_map(Timing::cautions);
+        rows.extend(cautions.map(|caution| ("Caution", caution)));
         let memory = |bytes| format!("at most {} a thread", HumanBytes(bytes as u64));
         rows.extend(self.memory.map(|bytes| ("Memory", memory(bytes))));
         let confidence = 100.0 * CONFIDENCE;
@@ -166,11 +193,10 @@ impl Estimate {
 
     /// For programs.
     pub fn json(&self) -> Value {
-        let rings = self.plan.coronal_units().map(coronal::Units::rings);
         let mut value = json!({
             "n": self.plan.n(),
-            "method": rings.map_or("join", |_| "coronal"),
-            "rings": rings,
+            "method": self.plan.method().name(),
+            "rings": self.plan.method().rings(),
             "units_total": self.plan.unit_count(),
             "confidence": CONFIDENCE,
             "seed": self.seed,
@@ -180,6 +206,8 @@ impl Estimate {
             format!("{count:.0}").into()
         });
         add_bounds(&mut value, "seconds", self.seconds(), Value::from);
+        let is_unsound = |timing: &Timing| timing.cost.seconds_needed.is_some();
+        value["too_few_samples"] = self.timings.iter().any(is_unsound).into();
         value["memory_bytes_per_thread"] = json!(self.memory);
         value["devices"] = self.timings.iter().map(Timing::json).collect();
         value

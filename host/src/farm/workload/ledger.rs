@@ -42,6 +42,7 @@ pub struct LedgerWork {
     dry: bool,
     /// Whether anything was leased since all was last given back.
     has_leased: bool,
+    has_begun: bool,
     save_interval: Duration,
     next_save: Duration,
     next_renewal: Duration,
@@ -67,6 +68,7 @@ impl LedgerWork {
             pace: [0; 2],
             dry: false,
             has_leased: false,
+            has_begun: false,
             save_interval: FIRST_SAVE,
             next_save: Duration::ZERO,
             next_renewal: Duration::ZERO,
@@ -120,6 +122,21 @@ impl LedgerWork {
         Ok(())
     }
 
+    /// Takes the first ranges' units in turns, unless the time left is known already.
+    fn begin_survey(&mut self) -> Result<()> {
+        let plan = self.ledger.plan();
+        let (ranges, size) = (plan.survey_ranges(), plan.range_size());
+        if ranges > 0 && self.progress.work_left.is_none() {
+            for lease in self.ledger.lease(ranges * size)? {
+                self.has_leased = true;
+                self.unpack(lease);
+            }
+            let tasks = self.tasks.make_contiguous();
+            tasks.sort_by_key(|task| task.index % size);
+        }
+        Ok(())
+    }
+
     fn unpack(&mut self, lease: Lease) {
         let mut wanted: BTreeMap<_, _> = lease.missing.iter().map(|&unit| (unit, false)).collect();
         for dispute in lease.disputed {
@@ -153,6 +170,9 @@ impl LedgerWork {
 
 impl Workload for LedgerWork {
     fn next(&mut self, _: Duration) -> Result<Option<Task>> {
+        if !std::mem::replace(&mut self.has_begun, true) {
+            self.begin_survey()?;
+        }
         while self.tasks.is_empty() && !self.dry {
             if self.leases.is_empty() {
                 let units = self.pace[0].max(self.pace[1]).clamp(1, LARGEST_LEASE);

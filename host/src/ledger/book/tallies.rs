@@ -226,7 +226,9 @@ impl Book {
                 .min_by_key(|(other, _)| other.abs_diff(stratum));
             nearest.map(|(_, mean)| units as f64 * mean)
         };
-        progress.work_left = left.iter().enumerate().map(work_left).sum();
+        if 2 * means.len() as u64 >= self.run.plan.survey_ranges() {
+            progress.work_left = left.iter().enumerate().map(work_left).sum();
+        }
         Ok(progress)
     }
 }
