@@ -139,7 +139,7 @@ impl Slices {
         self.is_whole().then_some(self)
     }
 
-    fn transpose(mut self) -> Option<Self> {
+    pub(super) fn transpose(mut self) -> Option<Self> {
         (self.even_rows, self.even_columns) = (self.even_columns, self.even_rows);
         self.is_whole().then_some(self)
     }

@@ -35,3 +35,19 @@ fn a_small_board_is_counted_outright() {
     let interval = estimate::total(&Units::new(10, 1).unwrap(), 1000, 0);
     assert_eq!([interval.low, interval.mean, interval.high], [724.0; 3]);
 }
+
+/// The totals are self-published, and only check the estimates.
+#[test]
+#[ignore = "takes some minutes"]
+fn slow_the_intervals_hold_the_recent_totals_as_often_as_they_claim() {
+    for (n, total) in crate::vectors::recent_totals() {
+        let units = Units::new(n, 2).unwrap();
+        let holds = |&seed: &u64| {
+            let interval = estimate::total(&units, 2000, seed);
+            (interval.low..interval.high).contains(&(total as f64))
+        };
+        let held = (0..100).filter(holds).count();
+        println!("N = {n}: {held} of 100");
+        assert!(held >= 88, "N = {n}: {held} of 100");
+    }
+}

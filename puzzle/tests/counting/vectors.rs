@@ -55,3 +55,9 @@ pub fn row_sets() -> Vec<(RowSet, u64)> {
     };
     fields("rowsets.csv").into_iter().map(set).collect()
 }
+
+/// The totals past N = 27.
+pub fn recent_totals() -> Vec<(u8, u128)> {
+    let total = |row: Vec<String>| (row[0].parse().unwrap(), row[1].parse().unwrap());
+    fields("totals-recent.csv").into_iter().map(total).collect()
+}

@@ -3,10 +3,10 @@
 use super::vectors::{Block, LANES, Vectors};
 
 /// Passes take so many blocks at a time, so that what is left of them stays in the first cache.
-pub(super) const CHUNK: usize = 64;
+const CHUNK: usize = 48;
 
-/// The placements of a chunk that have options left.
-pub(super) type Rest = [[Block; CHUNK + 1]; 3];
+/// The placements that have options left.
+pub(super) type Rest = [[Block; 2 * CHUNK + 1]; 3];
 
 /// Placements of so many words each, with an array for each word.
 ///
@@ -92,9 +92,9 @@ impl<const WORDS: usize> List<WORDS> {
             #[inline(always)]
             move || {
                 let rest: &mut [_; PARENT] = rest.first_chunk_mut().expect("three words at most");
-                let (blocks, mut length) = (parents.words[0].len(), 0);
+                let (blocks, mut length, mut left) = (parents.words[0].len(), 0, 0);
                 for first in (0..blocks).step_by(CHUNK) {
-                    let (chunk, mut left) = (CHUNK.min(blocks - first), 0);
+                    let chunk = CHUNK.min(blocks - first);
                     let mut words = parents.words;
                     for words in &mut words {
                         *words = &words[first..][..chunk];
@@ -110,10 +110,16 @@ impl<const WORDS: usize> List<WORDS> {
                             (rest, &mut left),
                         );
                     }
-                    while left > 0 {
+                    // Short passes end unpredictably, so a few placements wait for more.
+                    let most = if first + chunk < blocks {
+                        CHUNK * LANES
+                    } else {
+                        0
+                    };
+                    while left > most {
                         Block::words_mut(&mut rest[PARENT - 1])[left..][..LANES].fill(0);
-                        let mut children = self.room(length, CHUNK);
-                        for block in 0..std::mem::take(&mut left).div_ceil(LANES).min(CHUNK) {
+                        let mut children = self.room(length, 2 * CHUNK);
+                        for block in 0..std::mem::take(&mut left).div_ceil(LANES).min(2 * CHUNK) {
                             let parent = load(vectors, rest, block);
                             branch(
                                 vectors,
@@ -180,7 +186,7 @@ impl<const WORDS: usize> List<WORDS> {
 }
 
 impl List<1> {
-    /// Visits the columns left free by each way to fill the last row, whose options are the high
+    /// Visits the [`key`](super::tables::key) of the columns left free by each way to fill the last row, whose options are the high
     /// halves of the words. The list is used up.
     pub fn drain<V: Vectors>(
         &mut self,
@@ -191,46 +197,28 @@ impl List<1> {
         vectors.run(
             #[inline(always)]
             move || {
-                let whole = &mut rest[0];
-                let mut all = std::mem::take(&mut self.length);
-                for chunk in self.words[0][..all.div_ceil(LANES)].chunks_mut(CHUNK) {
-                    let mut left = all.min(CHUNK * LANES);
-                    all -= left;
-                    while left > 0 {
-                        let length = std::mem::take(&mut left);
-                        for block in 0..length.div_ceil(LANES).min(CHUNK) {
-                            let word = vectors.load(&chunk[block]);
+                let keys = &mut rest[0];
+                while self.length > 0 {
+                    let (all, mut left) = (self.length, 0);
+                    let list = &mut self.words[0][..all.div_ceil(LANES)];
+                    for first in (0..list.len()).step_by(2 * CHUNK) {
+                        let chunk = first..list.len().min(first + 2 * CHUNK);
+                        for (block, keys) in chunk.zip(&mut *keys) {
+                            let word = vectors.load(&list[block]);
                             let (option, others, parent) = split(vectors, word);
-                            whole[block] = vectors.store(vectors.xor(word, option));
-                            left += vectors.pack([parent], others, &mut [&mut *chunk], left);
+                            *keys = vectors.store(vectors.shift_right::<1>(
+                                vectors.and(vectors.xor(word, option), vectors.splat(0xffff)),
+                            ));
+                            left += vectors.pack([parent], others, &mut [&mut *list], left);
                         }
-                        let end = left.next_multiple_of(LANES);
-                        visit(&Block::words(whole)[..length]);
-                        if left < end {
-                            let last = &mut chunk[left / LANES];
-                            *last = vectors.store(
-                                vectors.and(vectors.load(last), vectors.load(&FIRST[left % LANES])),
-                            );
-                        }
+                        visit(&Block::words(keys)[..(all - first * LANES).min(2 * CHUNK * LANES)]);
                     }
+                    self.finish(left);
                 }
             },
         );
     }
 }
-
-/// Masks of the first few lanes.
-static FIRST: [Block; LANES] = {
-    let mut masks = [Block([0; LANES]); LANES];
-    let mut cell = 0;
-    while cell < LANES * LANES {
-        if cell % LANES < cell / LANES {
-            masks[cell / LANES].0[cell % LANES] = u32::MAX;
-        }
-        cell += 1;
-    }
-    masks
-};
 
 /// A last word's lowest option, its other options, and the word with only those.
 #[inline(always)]
@@ -253,7 +241,7 @@ fn branch<V: Vectors, const PARENT: usize, const CHILD: usize>(
     step: &impl Step<V, PARENT, CHILD>,
     mut parent: [V::Vector; PARENT],
     (children, length): (&mut [&mut [Block]; CHILD], &mut usize),
-    (rest, left): (&mut [[Block; CHUNK + 1]; PARENT], &mut usize),
+    (rest, left): (&mut [[Block; 2 * CHUNK + 1]; PARENT], &mut usize),
 ) {
     let (option, others, word) = split(vectors, parent[PARENT - 1]);
     parent[PARENT - 1] = vectors.and(word, vectors.splat(0xffff));

@@ -1,9 +1,13 @@
 //! The tuned counter: the plain counter's two steps, breadth first and eight placements at a time.
+//!
+//! [`search`] takes a group of slices through their rows. Each row is a few passes over a [`list`],
+//! by one of the [`steps`], and the last row's placements fill or read the [`tables`].
 
 mod list;
 mod row;
 mod search;
 mod steps;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod vectors;
@@ -13,16 +17,18 @@ use std::sync::atomic::AtomicBool;
 use self::list::List;
 use self::row::Row;
 use self::search::{Path, Scratch, Search, Visitor};
+use self::tables::{Reader, Tables, key};
 use self::vectors::{Portable, Vectors};
 use super::lines::{Lines, odd_queens};
 use super::symmetry::{ties, worth};
 use super::{MAX_N, Slices};
+use crate::bits::ones;
 
 const DARK: u32 = 0;
 const LIGHT: u32 = 1;
 
 /// The blocks of a list that go on to the next row together.
-const PART: usize = 512;
+const PART: usize = 1024;
 
 /// The slices that are listed together.
 const GROUP: usize = 64;
@@ -32,8 +38,7 @@ const GROUP: usize = 64;
 pub struct Counter {
     lists: [List<3>; MAX_N as usize + 1],
     scratch: Box<Scratch>,
-    /// For each slice of a group, a number for each mask of odd columns.
-    tables: Vec<u32>,
+    tables: Tables,
     part: usize,
     group: usize,
 }
@@ -50,7 +55,7 @@ impl Counter {
         Self {
             lists: std::array::from_fn(|_| List::default()),
             scratch: Box::default(),
-            tables: Vec::new(),
+            tables: Tables::default(),
             part: PART,
             group: GROUP,
         }
@@ -71,77 +76,22 @@ impl Counter {
         slices: &Slices,
         cancel: &AtomicBool,
     ) -> Option<u64> {
-        let (n, odd) = (slices.n(), Lines::odd(slices.n()));
-        let Some(queens) = odd_queens(n, slices.even_rows()) else {
-            return Some(0);
-        };
-        let [first, second] = if slices.is_exchanged() {
-            [LIGHT, DARK]
-        } else {
-            [DARK, LIGHT]
-        };
-        // Each table is by the columns that the first colour leaves free.
-        let place = |dark: u16| {
-            usize::from(if first == DARK {
-                odd.others(dark)
-            } else {
-                dark
-            })
-        };
-        let entries: Vec<(usize, Option<u8>)> = odd
-            .subsets(queens)
-            .map(|dark| (place(dark), ties(slices, dark)))
-            .collect();
+        let (slices, [first, second]) = arrange(*slices);
         let mut masks: Vec<u16> = slices.masks().collect();
-        masks.sort_by_cached_key(|&mask| Row::all(n, mask, 1, DARK));
-
-        let mut tables = std::mem::take(&mut self.tables);
-        let size = 1 << odd.0;
-        tables.clear();
-        tables.resize(size * self.group.min(masks.len()) + (1 << 16), 0);
-        let mut count = 0;
+        masks.sort_by_cached_key(|&mask| Row::all(slices.n(), mask, 1, DARK));
+        let entries = entries(&slices, first);
+        let (mut tables, mut count) = (std::mem::take(&mut self.tables), 0);
         for group in masks.chunks(self.group) {
-            let mut fill = Fill {
+            tables.clear(group.len(), Lines::odd(slices.n()));
+            let mut group: Vec<(usize, u16)> = group.iter().copied().enumerate().collect();
+            self.list(vectors, &slices, first, &group, &mut tables, cancel)?;
+            group.retain(|&(slice, mask)| turn_over(tables.of(slice), &slices, mask, &entries));
+            let mut reader = Reader {
                 tables: &mut tables,
-                size,
-            };
-            self.list(
-                vectors,
-                slices,
-                first,
-                group.iter().copied().enumerate(),
-                &mut fill,
-                cancel,
-            )?;
-            let mut filled = Vec::new();
-            for (slice, (&mask, table)) in group.iter().zip(tables.chunks_mut(size)).enumerate() {
-                if slices.is_scaled() {
-                    let worths = [None, Some(0), Some(1)].map(|ties| worth(slices, mask, ties));
-                    for &(place, ties) in &entries {
-                        table[place] *=
-                            u32::from(worths[ties.map_or(0, |ties| usize::from(ties) + 1)]);
-                    }
-                }
-                if entries.iter().any(|&(place, _)| table[place] != 0) {
-                    table.reverse();
-                    filled.push((slice, mask));
-                }
-            }
-            let mut read = Read {
-                tables: &tables,
-                size,
                 sum: 0,
             };
-            self.list(
-                vectors,
-                slices,
-                second,
-                filled.into_iter(),
-                &mut read,
-                cancel,
-            )?;
-            count += read.sum;
-            tables[..size * group.len()].fill(0);
+            self.list(vectors, &slices, second, &group, &mut reader, cancel)?;
+            count += reader.sum;
         }
         self.tables = tables;
         Some(u64::try_from(count).expect("the largest unit's count is far below 2^64"))
@@ -153,7 +103,7 @@ impl Counter {
         vectors: impl Vectors,
         slices: &Slices,
         colour: u32,
-        masks: impl Iterator<Item = (usize, u16)>,
+        masks: &[(usize, u16)],
         visitor: &mut impl Visitor,
         cancel: &AtomicBool,
     ) -> Option<()> {
@@ -168,7 +118,7 @@ impl Counter {
         };
         let even_rows = Row::all(n, own(even, slices.even_rows()), 0, colour);
         let even_columns = own(even, slices.even_columns());
-        let path = |(slice, mask)| {
+        let path = |&(slice, mask): &(usize, u16)| {
             let odd_rows = Row::all(n, own(odd, mask), 1, colour);
             let rows = match colour {
                 DARK => [&even_rows[..], &odd_rows].concat(),
@@ -176,7 +126,7 @@ impl Counter {
             };
             Path { rows, slice }
         };
-        let mut paths: Vec<Path> = masks.map(path).collect();
+        let mut paths: Vec<Path> = masks.iter().map(path).collect();
         paths.sort_unstable();
         let mut search = Search {
             vectors,
@@ -191,55 +141,62 @@ impl Counter {
     }
 }
 
-type Table = [u32; 1 << 16];
-
-/// The first step: counts the placements that leave each set of columns free.
-struct Fill<'a> {
-    tables: &'a mut [u32],
-    size: usize,
+/// The cheapest image of some work, and its colours in order.
+///
+/// The colour with more queens goes first: it has fewer placements, and often none. The light
+/// search dies out sooner if its fixed columns are more central than its free rows.
+fn arrange(slices: Slices) -> (Slices, [u32; 2]) {
+    let n = slices.n();
+    let spread = |mask| {
+        ones(mask)
+            .map(|line| (4 * line + 1).abs_diff(n.into()).pow(2))
+            .sum::<u32>()
+    };
+    let is_better = spread(slices.even_rows()) > spread(slices.even_columns());
+    let transposed = slices.transpose().filter(|_| is_better && n % 2 == 1);
+    let mut colours = [DARK, LIGHT];
+    // An audit by the transposed image must not be the very same count, so that exchanges too.
+    let is_dark_fewer = 4 * slices.even_rows().count_ones() < u32::from(n) + 2;
+    if is_dark_fewer ^ slices.is_exchanged() ^ transposed.is_some() {
+        colours.reverse();
+    }
+    (transposed.unwrap_or(slices), colours)
 }
 
-impl Visitor for Fill<'_> {
-    #[inline(always)]
-    fn visit(&mut self, slice: usize, columns: &[u32]) {
-        let table: &mut Table = self.tables[slice * self.size..]
-            .first_chunk_mut()
-            .expect("there is room");
-        let mut add = |free: u32| {
-            let entry = &mut table[usize::from(free as u16)];
-            *entry = entry.wrapping_add(1);
+/// The key of each entry of a table that a colour fills, and its [`ties`].
+fn entries(slices: &Slices, colour: u32) -> Vec<(usize, Option<u8>)> {
+    let odd = Lines::odd(slices.n());
+    let entry = |dark: u16| {
+        let free = if colour == DARK {
+            odd.others(dark)
+        } else {
+            dark
         };
-        let (blocks, rest) = columns.as_chunks::<8>();
-        for block in blocks {
-            block.iter().copied().for_each(&mut add);
-        }
-        rest.iter().copied().for_each(add);
-    }
+        (key(free), ties(slices, dark))
+    };
+    let queens = odd_queens(slices.n(), slices.even_rows()).into_iter();
+    queens
+        .flat_map(|queens| odd.subsets(queens))
+        .map(entry)
+        .collect()
 }
 
-/// The second step: adds up the entries for the columns that the placements take.
-struct Read<'a> {
-    tables: &'a [u32],
-    size: usize,
-    sum: u128,
-}
-
-impl Visitor for Read<'_> {
-    #[inline(always)]
-    fn visit(&mut self, slice: usize, columns: &[u32]) {
-        let table: &Table = self.tables[slice * self.size..]
-            .first_chunk()
-            .expect("there is room");
-        let entry = |&free: &u32| u64::from(table[usize::from(free as u16)]);
-        let (blocks, rest) = columns.as_chunks::<8>();
-        let mut sums = [rest.iter().map(entry).sum::<u64>(), 0];
-        for block in blocks {
-            for (place, free) in block.iter().enumerate() {
-                sums[place % 2] = sums[place % 2].wrapping_add(entry(free));
-            }
+/// Makes a slice's table ready for the second colour, and says whether it holds anything.
+fn turn_over(
+    table: &mut [u32],
+    slices: &Slices,
+    odd_rows: u16,
+    entries: &[(usize, Option<u8>)],
+) -> bool {
+    if slices.is_scaled() {
+        let worths = [0, 1].map(|ties| u32::from(worth(slices, odd_rows, Some(ties))));
+        for &(key, ties) in entries {
+            table[key] *= ties.map_or(0, |ties| worths[usize::from(ties)]);
         }
-        self.sum += u128::from(sums[0] + sums[1]);
     }
+    // The second colour leaves free the columns that the first takes.
+    table.reverse();
+    table.iter().any(|&entry| entry != 0)
 }
 
 /// About the most bytes that a [`Counter`] takes for boards of side `n`.
@@ -249,7 +206,7 @@ pub fn memory_needed(n: u8) -> usize {
         Lines::odd(n.min(MAX_N)).0 as usize,
     );
     let lists = rows * columns * PART * 3 * size_of::<vectors::Block>();
-    lists + (GROUP << columns) * size_of::<u32>() + size_of::<Table>()
+    lists + Tables::bytes(GROUP, Lines(columns as u32))
 }
 
 /// Whether this processor counts a board of side `n` sooner by colours than by the join.

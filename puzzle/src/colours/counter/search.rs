@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::list::{List, Part, Rest};
 use super::row::Row;
 use super::steps::{self, Crossing, Early, FourthLast, SecondLast, ThirdLast};
+use super::tables::key;
 use super::vectors::{Block, Vectors};
 
 /// One slice's rows of a colour: the fixed ones and then the free ones.
@@ -15,9 +16,9 @@ pub(super) struct Path {
     pub slice: usize,
 }
 
-/// Takes the odd columns that some placements of a slice leave free, in the low halves of words.
+/// Takes the [`key`]s of the odd columns that some placements of a slice leave free.
 pub(super) trait Visitor {
-    fn visit(&mut self, slice: usize, columns: &[u32]);
+    fn visit(&mut self, slice: usize, keys: &[u32]);
 }
 
 /// The lists for the last three rows.
@@ -138,7 +139,10 @@ impl<V: Vectors, T: Visitor> Search<'_, V, T> {
             }
         };
         match *rows {
-            [] => return visit(&Block::words(part.words[2])[..part.length]),
+            [] => {
+                let columns = Block::words(part.words[2])[..part.length].iter();
+                return columns.for_each(|&free| visit(&[key(free as u16) as u32]));
+            }
             [row] => {
                 one.convert(
                     vectors,

@@ -5,22 +5,8 @@
 
 use std::arch::x86_64::*;
 
-use super::{Block, LANES, Vectors};
+use super::{Block, FRONT, LANES, Vectors};
 use crate::processor::Avx2;
-
-/// For each mask of lanes, the permutation that brings those lanes to the front.
-static FRONT: [Block; 256] = {
-    let mut table = [Block([0; LANES]); 256];
-    let mut cell = 0;
-    while cell < 256 * LANES {
-        let (mask, lane) = (cell / LANES, cell % LANES);
-        if mask >> lane & 1 == 1 {
-            table[mask].0[(mask % (1 << lane)).count_ones() as usize] = lane as u32;
-        }
-        cell += 1;
-    }
-    table
-};
 
 impl Vectors for Avx2 {
     type Vector = __m256i;

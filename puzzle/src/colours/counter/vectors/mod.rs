@@ -28,7 +28,21 @@ impl Block {
     }
 }
 
-/// Operations on eight words at once. Callers must be inlined into [`Vectors::run`].
+/// For each mask of lanes, the permutation that brings those lanes to the front.
+static FRONT: [Block; 256] = {
+    let mut table = [Block([0; LANES]); 256];
+    let mut cell = 0;
+    while cell < 256 * LANES {
+        let (mask, lane) = (cell / LANES, cell % LANES);
+        if mask >> lane & 1 == 1 {
+            table[mask].0[(mask % (1 << lane)).count_ones() as usize] = lane as u32;
+        }
+        cell += 1;
+    }
+    table
+};
+
+/// Operations on eight words at once. For speed, callers must be inlined into [`Vectors::run`].
 pub(super) trait Vectors: Copy {
     type Vector: Copy;
 

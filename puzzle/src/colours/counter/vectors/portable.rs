@@ -1,16 +1,16 @@
-//! Plain loops over arrays, which the compiler turns into NEON or SSE2.
+//! The operations in whatever vectors every processor of the target has, such as NEON or SSE2.
+//!
+//! Left to itself, the compiler sees that `pack` takes the words apart, and uses no vectors at all.
 
-use std::array::from_fn;
+use wide::u32x8;
 
-use super::{Block, LANES, Vectors};
+use super::{Block, FRONT, LANES, Vectors};
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::colours::counter) struct Portable;
 
-type Words = [u32; LANES];
-
 impl Vectors for Portable {
-    type Vector = Words;
+    type Vector = u32x8;
 
     #[inline(never)]
     fn run<Output>(self, work: impl FnOnce() -> Output) -> Output {
@@ -18,85 +18,81 @@ impl Vectors for Portable {
     }
 
     #[inline(always)]
-    fn load(self, block: &Block) -> Words {
-        block.0
+    fn load(self, block: &Block) -> u32x8 {
+        u32x8::from_array(block.0)
     }
 
     #[inline(always)]
-    fn store(self, vector: Words) -> Block {
-        Block(vector)
+    fn store(self, vector: u32x8) -> Block {
+        Block(vector.to_array())
     }
 
     #[inline(always)]
-    fn splat(self, word: u32) -> Words {
-        [word; LANES]
+    fn splat(self, word: u32) -> u32x8 {
+        u32x8::splat(word)
     }
 
     #[inline(always)]
-    fn and(self, left: Words, right: Words) -> Words {
-        from_fn(|lane| left[lane] & right[lane])
+    fn and(self, left: u32x8, right: u32x8) -> u32x8 {
+        left & right
     }
 
     #[inline(always)]
-    fn without(self, vector: Words, bits: Words) -> Words {
-        from_fn(|lane| vector[lane] & !bits[lane])
+    fn without(self, vector: u32x8, bits: u32x8) -> u32x8 {
+        vector & !bits
     }
 
     #[inline(always)]
-    fn xor(self, left: Words, right: Words) -> Words {
-        from_fn(|lane| left[lane] ^ right[lane])
+    fn xor(self, left: u32x8, right: u32x8) -> u32x8 {
+        left ^ right
     }
 
     #[inline(always)]
-    fn add(self, left: Words, right: Words) -> Words {
-        from_fn(|lane| left[lane].wrapping_add(right[lane]))
+    fn add(self, left: u32x8, right: u32x8) -> u32x8 {
+        left + right
     }
 
     #[inline(always)]
-    fn shift_left<const BITS: i32>(self, vector: Words) -> Words {
-        from_fn(|lane| vector[lane] << BITS)
+    fn shift_left<const BITS: i32>(self, vector: u32x8) -> u32x8 {
+        vector << BITS
     }
 
     #[inline(always)]
-    fn shift_right<const BITS: i32>(self, vector: Words) -> Words {
-        from_fn(|lane| vector[lane] >> BITS)
+    fn shift_right<const BITS: i32>(self, vector: u32x8) -> u32x8 {
+        vector >> BITS
     }
 
     #[inline(always)]
-    fn shift_left_by(self, vector: Words, bits: u32) -> Words {
-        from_fn(|lane| vector[lane] << (bits % 32))
+    fn shift_left_by(self, vector: u32x8, bits: u32) -> u32x8 {
+        vector << bits
     }
 
     #[inline(always)]
-    fn shift_right_by(self, vector: Words, bits: u32) -> Words {
-        from_fn(|lane| vector[lane] >> (bits % 32))
+    fn shift_right_by(self, vector: u32x8, bits: u32) -> u32x8 {
+        vector >> bits
     }
 
     #[inline(always)]
-    fn both(self, left: Words, right: Words) -> Words {
-        from_fn(|lane| if right[lane] == 0 { 0 } else { left[lane] })
+    fn both(self, left: u32x8, right: u32x8) -> u32x8 {
+        left & !right.simd_eq(u32x8::splat(0))
     }
 
     #[inline(always)]
     fn pack<const COUNT: usize>(
         self,
-        vectors: [Words; COUNT],
-        wanted: Words,
+        vectors: [u32x8; COUNT],
+        wanted: u32x8,
         to: &mut [impl AsMut<[Block]>; COUNT],
         start: usize,
     ) -> usize {
-        let (mut places, mut count) = ([0; LANES], 0);
-        for lane in 0..LANES {
-            places[lane] = count;
-            count += usize::from(wanted[lane] != 0);
-        }
-        // Every lane is written, and the next overwrites it, so no jump depends on the data.
+        let lanes = !wanted.simd_eq(u32x8::splat(0)).to_bitmask() as u8;
+        let front = &FRONT[usize::from(lanes)].0;
         for (to, vector) in to.iter_mut().zip(&vectors) {
             let to = &mut Block::words_mut(to.as_mut())[start..][..LANES];
             for lane in 0..LANES {
-                to[places[lane] % LANES] = vector[lane];
+                to[lane] = vector.as_array()[front[lane] as usize % LANES];
             }
         }
-        count
+        lanes.count_ones() as usize
     }
 }
