@@ -75,6 +75,14 @@ chtype -set tie_high t:DP16KD %x:+DP16KD[OCEA] %x:+tie_low[Y] t:tie_low %i
 techmap -map %substitutes t:tie_low t:tie_high
 "#;
 
+/// An iCE40 has no LUT RAM. A block RAM can stand in by taking over the read address's register,
+/// but Yosys allows that only if the register has no initial value. The chip starts it at zero
+/// anyway. The pickers' memories are the narrowest, and stay flip-flops to save blocks.
+const SMALL_WORDS_IN_BLOCKS: &str = r#"opt_clean
+setattr -unset init t:$memrd* r:MEMID=*small_words* %i %ci1:+[ADDR] w:* %i %a
+setattr -set ram_style "logic" m:*picker.small_words*
+"#;
+
 const RECEIVER_TIMER: &str = "w:*receiver.timer.count*";
 
 /// Turns `top.v` and `board.v` into one flat module, `board`. The caller writes it out.
@@ -101,6 +109,10 @@ pub(super) fn synthesis_script(chip: &Chip, stamp: &Stamp) -> String {
         Family::Xilinx7 => "synth_xilinx -flatten",
     };
     let whole = format!("{synthesis} -top board");
+    let ice40_until_flip_flops = match is_colours {
+        true => format!("{whole} -run :coarse\n{SMALL_WORDS_IN_BLOCKS}{whole} -run coarse:map_ffs"),
+        false => format!("{whole} -run :map_ffs"),
+    };
     let (steps, after) = match chip.family {
         // A short carry chain costs more cells at its ends than it saves. A reset input would
         // tie a flip-flop to the others of its tile, which the placer does not allow for.
@@ -120,7 +132,7 @@ dffunmap -srst-only
         // would break its carry chain, which at some clocks makes it the slowest path by far.
         Family::Ice40 => (
             format!(
-                "{whole} -run :map_ffs
+                "{ice40_until_flip_flops}
 select -assert-any {RECEIVER_TIMER}
 dffunmap -srst-only {RECEIVER_TIMER} %ci1
 {whole} -run map_ffs:"
