@@ -27,13 +27,6 @@ setattr -set ram_style "distributed" *small_words*/m:*
 setattr -set ram_style "logic" m:$auto$proc_rom*
 "#;
 
-/// For a 25F whose engines take every block RAM. Its register is renamed so as to be spared.
-const QUEUE_IN_LUT_RAM: [&str; 2] = [
-    "cd top$core$link$queue$slots\nrename output_register kept_register\ncd\n",
-    "setattr -set ram_style \"distributed\" top$core$link$queue$slots$words/m:*\n",
-];
-const COLOURS_ENGINES_IN_25F_RAM: u8 = 56 / 7;
-
 /// Yosys gives an adder's operands the pins A and B, which take half a nanosecond longer to reach
 /// than C and D. Only the operand that makes the carry needs them, and none if the other is constant.
 const USE_QUICK_CARRY_PINS: &str = r#"design -stash mapped
@@ -88,14 +81,6 @@ const RECEIVER_TIMER: &str = "w:*receiver.timer.count*";
 /// Turns `top.v` and `board.v` into one flat module, `board`. The caller writes it out.
 pub(super) fn synthesis_script(chip: &Chip, stamp: &Stamp) -> String {
     let is_colours = stamp.method == MethodName::Colours;
-    let is_short_of_ram = is_colours
-        && ["12k", "25k"].contains(&chip.device.as_str())
-        && stamp.engines >= COLOURS_ENGINES_IN_25F_RAM;
-    let [spare_queue, move_queue] = if is_short_of_ram {
-        QUEUE_IN_LUT_RAM
-    } else {
-        [""; 2]
-    };
     let carries = if is_colours { USE_QUICK_CARRY_PINS } else { "" };
     // `-no-rw-check`: the gateware never uses a word that it read while writing it.
     // `-noalu`: Gowin carry chains from these tools have added wrongly on real chips.
@@ -118,7 +103,7 @@ pub(super) fn synthesis_script(chip: &Chip, stamp: &Stamp) -> String {
         // tie a flip-flop to the others of its tile, which the placer does not allow for.
         Family::Ecp5 => (
             format!(
-                "{spare_queue}{CUT_OUTPUT_REGISTERS}{move_queue}{whole} -run :map_ram
+                "{CUT_OUTPUT_REGISTERS}{whole} -run :map_ram
 techmap t:$alu r:Y_WIDTH<8 %i
 {whole} -run map_ram:map_ffram
 {REFUSE_SPLIT_MEMORIES}
