@@ -5,6 +5,9 @@
 //! the units.
 
 mod memory;
+#[path = "../tests/cli/model/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+mod model;
 
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -12,8 +15,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use memory::peak_memory;
+use model::{Cable, ModelBoard};
 use queens::device::Clock;
-use queens::device::model::{Cable, ModelBoard};
 use queens::farm::{Demand, DeviceArguments, Farm, LedgerWork};
 use queens::ledger::{self, Location};
 use queens::plan::{Method, Plan};

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use queens::farm::{Counted, LedgerWork, Workload};
-use queens::ledger::{self, Location, Source};
+use queens::ledger::{self, Audit, Independence, Location, Source};
 use queens::plan::{Method, Plan};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -30,7 +30,7 @@ struct Host {
 }
 
 #[derive(Default)]
-struct Tally {
+struct Delivered {
     units: u64,
     ranges: u64,
     longest_wait: Duration,
@@ -51,33 +51,36 @@ impl Host {
         })
     }
 
-    fn run(&mut self, plan: &Plan, units_a_second: f64, time: Duration) -> Result<Tally> {
-        let (start, mut tally) = (Instant::now(), Tally::default());
+    fn run(&mut self, plan: &Plan, units_a_second: f64, time: Duration) -> Result<Delivered> {
+        let (start, mut delivered) = (Instant::now(), Delivered::default());
         std::thread::sleep(Duration::from_secs(1).mul_f64(self.random.random()));
         while start.elapsed() < time {
             let (step, now) = (Instant::now(), self.started.elapsed());
             let due = (start.elapsed().as_secs_f64() * units_a_second) as u64;
             // Boards that wait for the ledger cannot make up for more than they hold.
-            for _ in tally.units..due.min(tally.units + 2 * units_a_second as u64) {
+            for _ in delivered.units..due.min(delivered.units + 2 * units_a_second as u64) {
                 let Some(task) = self.work.next(now)? else {
                     break;
                 };
-                tally.units += 1;
-                tally.ranges += u64::from(task.index % plan.range_size() == 0);
+                delivered.units += 1;
+                delivered.ranges += u64::from(task.index % plan.range_size() == 0);
                 self.work.settle(Counted {
                     index: task.index,
                     cycles: 0,
                     count: self.random.random_range(0..200_000_000),
                     source: self.boards[self.random.random_range(0..BOARDS)].clone(),
-                    confirmed: self.random.random_bool(0.002),
+                    audit: self.random.random_bool(0.002).then(|| Audit {
+                        independence: Independence::Device,
+                        by: Some(self.boards[0].clone()),
+                    }),
                 })?;
             }
             self.work.tick(now, false)?;
-            tally.longest_wait = tally.longest_wait.max(step.elapsed());
+            delivered.longest_wait = delivered.longest_wait.max(step.elapsed());
             std::thread::sleep(STEP);
         }
         self.work.tick(self.started.elapsed(), false)?;
-        Ok(tally)
+        Ok(delivered)
     }
 }
 
@@ -114,13 +117,13 @@ fn main() -> Result<()> {
             tallies.collect::<Result<Vec<_>>>()
         })?;
         let seconds = start.elapsed().as_secs_f64();
-        let sum = |part: fn(&Tally) -> u64| tallies.iter().map(part).sum::<u64>();
-        offered += sum(|tally| tally.units);
-        let longest = tallies.iter().map(|tally| tally.longest_wait).max();
+        let sum = |part: fn(&Delivered) -> u64| tallies.iter().map(part).sum::<u64>();
+        offered += sum(|delivered| delivered.units);
+        let longest = tallies.iter().map(|delivered| delivered.longest_wait).max();
         println!(
             "{rate:>14} {:>9.0} {:>9.1} {:>11.2} s {:>9.1} {:>12.1}",
-            sum(|tally| tally.units) as f64 / seconds,
-            sum(|tally| tally.ranges) as f64 / seconds,
+            sum(|delivered| delivered.units) as f64 / seconds,
+            sum(|delivered| delivered.ranges) as f64 / seconds,
             longest.unwrap_or_default().as_secs_f64(),
             (log()? - log_before) / 1e6 / seconds,
             size()? / 1e6,

@@ -35,7 +35,10 @@ fn fill(ledger: &mut dyn Ledger, units: u64) -> Result<u64> {
             count: random.random_range(0..200_000_000),
             source: boards[random.random_range(0..100)].clone(),
             time: now + 3_000_000 + random.random_range(0..4 * 3600),
-            confirmed: random.random_bool(0.002),
+            audit: random.random_bool(0.002).then(|| ledger::Audit {
+                independence: ledger::Independence::Device,
+                by: Some(boards[random.random_range(0..100)].clone()),
+            }),
         };
         let records: Vec<_> = leases
             .into_iter()

@@ -4,6 +4,7 @@ mod boards;
 mod cpu;
 mod farm;
 mod ledger;
+mod model;
 mod reference;
 mod single;
 mod support;

@@ -9,6 +9,7 @@ use clap::value_parser;
 use queens_puzzle::single::symmetry_classes;
 use serde_json::json;
 
+use super::audits::tell_audits;
 use crate::device::Fault;
 use crate::ending::Interruption;
 use crate::failure::bad_input;
@@ -16,7 +17,7 @@ use crate::farm::{
     Demand, DeviceArguments, Ending, Farm, LedgerWork, Roster, Wish, Workload, choose_method,
     parse_share, parse_size, start_logging,
 };
-use crate::ledger::{self, Location};
+use crate::ledger::{self, Location, Progress};
 use crate::method::{MethodName, hint_at_colours};
 use crate::plan::{Method, Plan, Shard};
 
@@ -77,6 +78,7 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
     roster.suit(&plan, &demand)?;
     let interruption = Interruption::expect();
     let mut work = LedgerWork::new(ledger::open_run(&location, &plan)?)?;
+    arguments.point_to_verify(work.progress());
     let mut farm = match early_farm {
         Some(mut farm) => farm.serve(&roster, &demand).map(|()| farm)?,
         None => Farm::open(&roster, &demand)?,
@@ -89,6 +91,7 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
     drop((farm, interruption));
     let ending = ending?;
     closed?;
+    tell_audits(&work.progress().audits, &roster, arguments.audit);
     arguments.report(&plan, &work, ending, start, json)
 }
 
@@ -128,6 +131,24 @@ impl Arguments {
             hint_at_colours(self.n);
         }
         Ok((method, farm))
+    }
+
+    /// `--audit` bears only on the units that this run counts.
+    fn point_to_verify(&self, stored: &Progress) {
+        let (Some(share), Some(ledger)) = (self.audit, &self.ledger) else {
+            return;
+        };
+        let (done, confirmed) = (stored.units_done, stored.units_confirmed);
+        // A share below 1 is met only on average.
+        let least = if share < 1.0 { share / 2.0 } else { share };
+        if confirmed < (least * done as f64) as u64
+            || stored.complete && share > 0.0 && confirmed == 0
+        {
+            tracing::warn!(
+                "--audit leaves the {done} stored results alone, of which {confirmed} are \
+                 confirmed; `queens verify {ledger} --audit {share} --record` audits those"
+            );
+        }
     }
 
     fn demand(&self, job: Demand) -> Demand {
@@ -171,7 +192,8 @@ impl Arguments {
             value["method"] = json!(plan.method().name());
             value["seconds"] = json!(start.elapsed().as_secs_f64());
             value["unique"] = json!(self.unique);
-            value["units_audited"] = json!(work.units_audited());
+            value["units_audited"] = json!(work.progress().units_confirmed);
+            value["audited_by"] = work.progress().audits.json();
             writeln!(out, "{value}")?;
         } else if let Some(total) = total {
             writeln!(out, "{total}")?;

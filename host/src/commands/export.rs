@@ -103,7 +103,11 @@ fn write_csv(ledger: &mut dyn Ledger, out: &mut dyn Write) -> Result<u64> {
             [&source.host, &source.device, &source.design].map(|name| text(name));
         let time = jiff::Timestamp::from_second(record.time as i64)?;
         write!(out, "{},{},{},", unit.weight(), record.count, record.unit)?;
-        writeln!(out, "{host},{device},{design},{time},{}", record.confirmed)?;
+        writeln!(
+            out,
+            "{host},{device},{design},{time},{}",
+            record.is_confirmed()
+        )?;
         exported += 1;
     }
     Ok(exported)

@@ -14,8 +14,11 @@ pub struct Arguments {
     /// The ledger to add to, a file or a postgres:// URL; it is created if need be
     ledger: Location,
     /// The ledgers to read
-    #[arg(long, value_name = "OTHER", num_args = 1.., required = true)]
+    #[arg(long, value_name = "OTHER", num_args = 1.., required_unless_present = "confirm_with")]
     from: Vec<Location>,
+    /// A finished run of the same N by another method; an equal total confirms every result
+    #[arg(long, value_name = "OTHER")]
+    confirm_with: Option<Location>,
 }
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
@@ -25,6 +28,9 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         gaps,
         unfinished_shards: shards,
     } = ledger::merge(&arguments.ledger, &arguments.from)?;
+    if let Some(other) = &arguments.confirm_with {
+        ledger::confirm_by_total(&mut *ledger, other)?;
+    }
     let summary = Summary::of(&mut *ledger)?;
     let mut out = std::io::stdout().lock();
     if json {
@@ -51,6 +57,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         )?;
     }
     writeln!(out, "{summary}")?;
+    writeln!(out, "confirmed by audit: {}", summary.progress.audits)?;
     if !gaps.is_empty() {
         let names = gaps
             .iter()

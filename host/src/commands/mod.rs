@@ -1,5 +1,6 @@
 //! The command line: one module for each subcommand.
 
+mod audits;
 mod backup;
 mod bench;
 mod boards;

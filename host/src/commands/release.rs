@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::failure::bad_input;
 use crate::ledger::{
-    self, Access, EngineLimit, Finding, FindingKind, Location, Quarantine, Source, host_name,
+    self, Access, EVERY_HOST, EngineLimit, Finding, FindingKind, Location, Quarantine, Source,
+    host_name,
 };
 
 #[derive(Debug, clap::Args)]
@@ -15,7 +16,7 @@ pub struct Arguments {
     /// The run's ledger: a file or a postgres:// URL
     #[arg(value_name = "L")]
     ledger: Location,
-    /// The device, as `queens status` names it
+    /// The device or the design, as `queens status` names it
     #[arg(required_unless_present = "all", conflicts_with = "all")]
     device: Option<String>,
     /// Release every device of the host
@@ -30,15 +31,22 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     let mut ledger = ledger::open(&arguments.ledger, Access::Write)?;
     let host = arguments.host.unwrap_or_else(host_name);
     let is_named = |its_host: &str, device: &str| {
-        its_host == host && arguments.device.as_ref().is_none_or(|name| name == device)
+        let Some(name) = &arguments.device else {
+            return its_host == host;
+        };
+        let named = Source {
+            host: host.clone(),
+            device: name.clone(),
+            design: String::new(),
+        };
+        named.is_named(its_host, device) || its_host == EVERY_HOST && name == device
     };
     let is_chosen = |barred: &Quarantine| is_named(&barred.host, &barred.device);
     let mut limits = ledger::engine_limits(&ledger.findings()?);
     limits.retain(|limit| is_named(&limit.host, &limit.device));
     let (chosen, others): (Vec<_>, _) = ledger.quarantined()?.into_iter().partition(is_chosen);
     if let (Some(device), [], []) = (&arguments.device, &chosen[..], &limits[..]) {
-        let name = |other: &Quarantine| format!("{} on {}", other.device, other.host);
-        let names: Vec<_> = others.iter().map(name).collect();
+        let names: Vec<_> = others.iter().map(Quarantine::to_string).collect();
         let names = if names.is_empty() {
             "none".into()
         } else {
@@ -49,7 +57,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
         )));
     }
     for barred in &chosen {
-        ledger.release(&host, &barred.device)?;
+        ledger.release(&barred.host, &barred.device)?;
     }
     for limit in &limits {
         let (host, device, design) = (host.clone(), limit.device.clone(), String::new());
@@ -72,10 +80,10 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
             json!({ "released": chosen, "engine_limits": limits })
         )?);
     }
-    for Quarantine { device, .. } in &chosen {
+    for barred in &chosen {
         writeln!(
             out,
-            "released {device} on {host}; it runs its known answers before it gets work"
+            "released {barred}; it runs its known answers before it gets work"
         )?;
     }
     for EngineLimit { device, .. } in &limits {

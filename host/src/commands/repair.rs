@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::Args;
 use serde_json::json;
 
-use crate::ledger::{self, Location, name_some};
+use crate::ledger::{self, Access, Location, Summary, name_some};
 
 #[derive(Debug, Args)]
 pub struct Arguments {
@@ -15,7 +15,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let repaired = ledger::repair(&arguments.ledger)?;
-    let (requeued, progress) = (&repaired.requeued, &repaired.progress);
+    let mut mended = ledger::open(&arguments.ledger, Access::Read)?;
+    let summary = Summary::even_if_contradicted(&mut *mended)?;
+    let (requeued, progress) = (&repaired.requeued, &summary.progress);
     let mut out = std::io::stdout().lock();
     if json {
         let fields = json!({
@@ -23,8 +25,17 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
             "original": repaired.original.as_ref().map(|path| path.to_string_lossy()),
             "units_done": progress.units_done,
             "units_total": progress.units_total,
+            "foreign_ranges": repaired.foreign_ranges,
         });
-        return Ok(writeln!(out, "{fields}")?);
+        writeln!(out, "{fields}")?;
+        return summary.ensure_uncontradicted();
+    }
+    if repaired.foreign_ranges > 0 {
+        writeln!(
+            out,
+            "dropped {} ranges of another run",
+            repaired.foreign_ranges
+        )?;
     }
     if let Some(original) = &repaired.original {
         writeln!(
@@ -43,5 +54,6 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         )?;
         writeln!(out, "repeat the run's command to count them again")?;
     }
+    summary.ensure_uncontradicted()?;
     Ok(writeln!(out, "the run is {progress}")?)
 }

@@ -8,7 +8,9 @@ use queens_puzzle::colours::{self, Slices};
 use queens_puzzle::coronal::NUMBER_NAMES;
 use serde_json::{Map, Value, json};
 
+use super::audits::tell_audits;
 use crate::farm::{Demand, DeviceArguments, Farm, parse_share};
+use crate::ledger::Audits;
 use crate::unit_file::{self, Kind, Row, UnitFile};
 
 #[derive(Debug, clap::Args)]
@@ -36,7 +38,8 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
         waveform: arguments.vcd,
         ..file.demand()
     };
-    let counts = count_rows(&file, &mut Farm::open(&roster, &demand)?)?;
+    let (counts, audits) = count_rows(&file, &mut Farm::open(&roster, &demand)?)?;
+    tell_audits(&audits, &roster, arguments.audit);
     let mut out = BufWriter::new(std::io::stdout().lock());
     let rows = file.rows.iter().zip(counts).map(|(row, count)| {
         let mut fields = fields(row, file.has_weights);
@@ -50,17 +53,16 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn count_rows(file: &UnitFile, farm: &mut Farm) -> Result<Vec<u64>> {
+fn count_rows(file: &UnitFile, farm: &mut Farm) -> Result<(Vec<u64>, Audits)> {
     if file.kind != Kind::RowSets {
         let work = |index: usize| file.rows[index].works().next().expect("a row is one job");
-        return farm.count_all(file.rows.len(), work);
+        return farm.count_and_audit(file.rows.len(), work);
     }
     let slices: Vec<_> = file.works().collect();
-    let mut counts = farm
-        .count_all(slices.len(), |index| slices[index])?
-        .into_iter();
+    let (counts, audits) = farm.count_and_audit(slices.len(), |index| slices[index])?;
+    let mut counts = counts.into_iter();
     let sum = |row: &Row| counts.by_ref().take(row.works().count()).sum();
-    Ok(file.rows.iter().map(sum).collect())
+    Ok((file.rows.iter().map(sum).collect(), audits))
 }
 
 fn header(file: &UnitFile) -> Vec<&'static str> {

@@ -39,9 +39,10 @@ struct Device<'a> {
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let mut ledger = ledger::open(&arguments.ledger, Access::Read)?;
-    let summary = Summary::of(&mut *ledger)?;
+    let summary = Summary::even_if_contradicted(&mut *ledger)?;
     let progress = &summary.progress;
-    if !progress.complete && (arguments.check || progress.units_done <= QUICK_TO_CHECK) {
+    let is_unfinished = !progress.complete && summary.contradiction.is_none();
+    if is_unfinished && (arguments.check || progress.units_done <= QUICK_TO_CHECK) {
         ledger.total()?;
     }
     let (history, quarantined) = (ledger.throughput()?, ledger.quarantined()?);
@@ -59,15 +60,12 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         fields["devices"] = serde_json::to_value(devices)?;
         fields["quarantined"] = serde_json::to_value(quarantined)?;
         fields["engine_limits"] = serde_json::to_value(limits)?;
-        return Ok(writeln!(out, "{fields}")?);
+        writeln!(out, "{fields}")?;
+        return summary.ensure_uncontradicted();
     }
     let span = |seconds| HumanDuration(Duration::from_secs(seconds));
     writeln!(out, "{summary}")?;
-    writeln!(
-        out,
-        "confirmed by audit: {} units",
-        progress.units_confirmed
-    )?;
+    writeln!(out, "confirmed by audit: {}", progress.audits)?;
     if progress.units_disputed > 0 {
         writeln!(
             out,
@@ -75,7 +73,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
             progress.units_disputed
         )?;
     }
-    if !progress.complete {
+    if is_unfinished {
         writeln!(out, "workers with a lease: {}", progress.workers)?;
     }
     if let Some(seconds) = seconds_left {
@@ -98,8 +96,8 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         )?;
     }
     for barred in quarantined {
-        let (name, host) = (barred.device.escape_debug(), barred.host.escape_debug());
-        writeln!(out, "in quarantine: {name} on {host}: {}", barred.reason)?;
+        let reason = crate::output::on_one_line(&barred.reason);
+        writeln!(out, "in quarantine: {barred}: {reason}")?;
     }
     for limit in limits {
         let (name, host) = (limit.device.escape_debug(), limit.host.escape_debug());
@@ -109,7 +107,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
             limit.engines
         )?;
     }
-    Ok(())
+    summary.ensure_uncontradicted()
 }
 
 fn devices(history: &[Throughput], now: u64) -> Vec<Device<'_>> {

@@ -110,9 +110,8 @@ impl Examiner {
     fn compare(&mut self, work: &Work, stored: Record, recount: &Counted) -> Result<()> {
         self.checked += 1;
         if recount.count == stored.count {
-            let is_independent = recount.source != stored.source || recount.source.device == "cpu";
-            if self.ledger.is_some() && is_independent && !stored.confirmed {
-                self.confirmed.push(stored);
+            if self.ledger.is_some() {
+                self.confirmed.push(stored.confirmed_by(&recount.source));
             }
             return if self.confirmed.len() < BATCH {
                 Ok(())
@@ -137,10 +136,8 @@ impl Examiner {
             .entry(stored.source.clone())
             .or_insert_with(reason);
         if let Some(ledger) = &mut self.ledger {
-            ledger.replace(&Record {
-                confirmed: true,
-                ..Record::new(unit, count, &recount.source)
-            })?;
+            ledger
+                .replace(&Record::new(unit, count, &recount.source).confirmed_by(&Source::cpu()))?;
         }
         if self.named.len() < MOST_NAMED {
             self.named.push((stored, count));
@@ -150,7 +147,7 @@ impl Examiner {
 
     fn confirm(&mut self) -> Result<()> {
         if let Some(ledger) = &mut self.ledger {
-            ledger.confirm(&std::mem::take(&mut self.confirmed))?;
+            ledger.record(&std::mem::take(&mut self.confirmed))?;
         }
         Ok(())
     }

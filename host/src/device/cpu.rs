@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use queens_puzzle::{colours, join};
+use queens_puzzle::{colours, join, reference};
 
 use super::{Answer, Device, Event, Order, Work};
 
 /// Counts one job in each poll, however long that takes.
 pub struct Cpu {
-    jobs: VecDeque<(u64, Work)>,
+    jobs: VecDeque<Order>,
     cancel: Arc<AtomicBool>,
     join_memory: usize,
     /// Kept with its N, since it caches lists that later units need.
@@ -28,6 +28,14 @@ impl Cpu {
             join_memory: join_memory.unwrap_or(join::DEFAULT_MEMORY),
             join: None,
             colours: None,
+        }
+    }
+
+    fn count_plainly(&mut self, work: &Work) -> Option<u64> {
+        match work {
+            Work::Position(position) => Some(reference::count(position)),
+            Work::Colours(slices) => colours::plain::count(slices, &self.cancel),
+            Work::Join(..) => unreachable!("the join has no plain counter"),
         }
     }
 
@@ -58,18 +66,21 @@ impl Cpu {
 
 impl Device for Cpu {
     fn order(&mut self, order: Order) {
-        if let Order::Count { job, work } = order {
-            self.jobs.push_back((job, work));
+        if let Order::Count { .. } | Order::CountPlainly { .. } = order {
+            self.jobs.push_back(order);
         }
     }
 
     fn poll(&mut self, events: &mut Vec<Event>) {
-        if let Some((job, work)) = self.jobs.pop_front()
-            && let Some(count) = self.count(&work)
-        {
+        let (job, count) = match self.jobs.pop_front() {
+            Some(Order::Count { job, work }) => (job, self.count(&work)),
+            Some(Order::CountPlainly { job, work }) => (job, self.count_plainly(&work)),
+            _ => return,
+        };
+        if count.is_some() {
             events.push(Event::Answer(Answer {
                 job,
-                count: Some(count),
+                count,
                 engine: 0,
                 cycles: 0,
             }));

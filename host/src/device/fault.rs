@@ -36,6 +36,8 @@ pub enum Fault {
          the bitstream, and that the board runs this gateware"
     )]
     Garbage { bytes: u64 },
+    #[error("bytes are being lost: {0} has the port open too; end that program")]
+    Shared(String),
     #[error("the connection broke: {0}")]
     Disconnected(String),
     #[error("the board restarted; if that recurs, check its power supply, or try --active-engines")]
@@ -66,6 +68,11 @@ pub enum Fault {
         needed: MethodName,
         advice: String,
     },
+    #[error(
+        "engine {engine} sent a result under tag {tag}, which none of its units was waiting for, \
+         so any of its results may be another unit's"
+    )]
+    StrayResult { engine: u8, tag: u16 },
     #[error("the simulator failed: {0}")]
     Simulator(String),
     #[error("its thread crashed, which is a bug in queens")]
@@ -95,8 +102,12 @@ fn shortfall(offered: u8, Capacity { method, size }: Capacity) -> String {
 impl Fault {
     /// Whether the device stops trying, until it is told to resume.
     pub fn is_final(&self) -> bool {
-        use Fault::{Crashed, Simulator, WrongAnswer};
-        self.is_misfit() || matches!(self, WrongAnswer { .. } | Simulator(_) | Crashed)
+        use Fault::{Crashed, Simulator, StrayResult, WrongAnswer};
+        self.is_misfit()
+            || matches!(
+                self,
+                WrongAnswer { .. } | StrayResult { .. } | Simulator(_) | Crashed
+            )
     }
 
     /// Whether the device is sound, and only unsuited to the job.
@@ -116,6 +127,14 @@ impl Fault {
         matches!(
             self,
             Restarted | Silent { .. } | Garbage { .. } | Disconnected(_) | Stuck
+        )
+    }
+
+    /// Whether another program that reads the port could cause it.
+    pub(super) fn may_be_theft(&self) -> bool {
+        matches!(
+            self,
+            Self::Silent { .. } | Self::Garbage { .. } | Self::Deaf | Self::Stuck
         )
     }
 

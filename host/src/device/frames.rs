@@ -100,7 +100,7 @@ pub fn slices(work: &Slices) -> colours::Slices {
 }
 
 /// What a board's count of this work is multiplied by.
-pub(super) fn factor(work: &Work) -> u64 {
+pub fn factor(work: &Work) -> u64 {
     match work {
         Work::Colours(work) => slices(work).factor(),
         _ => 1,
@@ -115,11 +115,11 @@ mod tests {
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
-    use crate::device::Clock;
-    use crate::device::model::ModelBoard;
 
     fn identity() -> Identity {
-        ModelBoard::new(23, 1, &Clock::manual()).identity
+        queens_hdl::Design::for_simulation(23, 1)
+            .identity()
+            .unwrap()
     }
 
     /// Mostly made of the keys, which chance alone would seldom line up.

@@ -6,6 +6,7 @@ use queens_protocol::Identity;
 
 use super::link::Link;
 use super::listener::{Greeting, Listener};
+use super::rivals::LossWatch;
 use super::session::Session;
 use super::{
     ByteStream, Capacity, Clock, Connector, Device, Event, Fault, Kind, Order, Profile,
@@ -55,6 +56,7 @@ pub struct Gateware {
     greeting: Option<Greeting>,
     /// The farm's cap on the engines, beside the user's.
     limit: u8,
+    losses: LossWatch,
 }
 
 impl Gateware {
@@ -73,6 +75,7 @@ impl Gateware {
             duty: None,
             greeting: None,
             limit: u8::MAX,
+            losses: LossWatch::default(),
         }
     }
 
@@ -118,6 +121,9 @@ impl Gateware {
             State::Listening(stream, listener) => {
                 stream.read(&mut bytes)?;
                 let now = self.clock.now();
+                if listener.is_overdue(now) && !stream.is_in_process() {
+                    self.losses.suspect(self.connector.as_mut(), now);
+                }
                 if let Some(greeting) = listener.hear(&bytes, stream.as_mut(), now)? {
                     *listener = Listener::new(now, self.settings.greeting_timeout);
                     let identity = greeting.identity;
@@ -140,6 +146,9 @@ impl Gateware {
                 }
                 let errors = link.session.take_errors();
                 events.extend((errors > 0).then_some(Event::LinkErrors(errors)));
+                let mishaps = errors + link.session.take_missed_beats();
+                self.losses
+                    .note(mishaps, self.connector.as_mut(), self.clock.now());
                 outcome?;
                 if link.session.oldest_age() > self.patience {
                     self.patience = self.patience.saturating_mul(2);
@@ -231,6 +240,9 @@ impl Gateware {
             }
             return fault;
         }
+        // Then the board is not to blame, and needs neither a reload nor fewer engines.
+        let rivals = fault.may_be_theft().then(|| self.connector.rivals());
+        let fault = rivals.flatten().map_or(fault, Fault::Shared);
         if let State::Linked(_, link) = &self.state
             && self.clock.now() >= link.opened + STEADY
         {
@@ -279,7 +291,7 @@ impl Device for Gateware {
             }
             Order::Suspend => self.suspend(),
             Order::Resume if matches!(self.state, State::Suspended) => self.connect_soon(),
-            Order::Resume => {}
+            Order::Resume | Order::CountPlainly { .. } => {}
         }
     }
 

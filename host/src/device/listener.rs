@@ -35,6 +35,11 @@ impl Listener {
         }
     }
 
+    /// Whether a board would have greeted by now, at either rate.
+    pub fn is_overdue(&self, now: Duration) -> bool {
+        now >= self.started + 2 * TIME_AT_EACH_RATE
+    }
+
     /// Takes what the stream has just given, and returns the last greeting in it.
     pub fn hear(
         &mut self,

@@ -12,8 +12,8 @@ mod known_answers;
 mod link;
 mod listener;
 mod load;
-pub mod model;
 mod profile;
+mod rivals;
 mod serial;
 mod session;
 mod simulated;
@@ -24,7 +24,7 @@ mod work;
 pub use clock::Clock;
 pub use cpu::Cpu;
 pub use fault::{FAILED_CHECK, Fault};
-pub use frames::{CONSOLE_KEYS, masks, slices};
+pub use frames::{CONSOLE_KEYS, factor, masks, slices};
 pub use gateware::{Gateware, LinkSettings};
 pub use load::{LoadStep, Sustained, load_test};
 pub use profile::{Kind, Profile};
@@ -67,6 +67,10 @@ pub trait Connector: Send {
     fn recover(&mut self, _fault: &Fault, _method: Option<MethodName>) -> bool {
         false
     }
+    /// Names the other programs that have the port open, if there are any.
+    fn rivals(&mut self) -> Option<String> {
+        None
+    }
     /// What the user can do to give the board that greeted like this a design for `method`.
     fn advice(&self, _identity: &Identity, method: MethodName) -> String {
         format!("give it the {method} design")
@@ -89,6 +93,13 @@ pub enum Order {
     /// Counts some work. A device that is not ready ignores this.
     Count {
         /// Repeated in the answer. Equal numbers mean equal work.
+        job: u64,
+        /// What to count.
+        work: Work,
+    },
+    /// The same with the plain counter that the tuned one is held to. Only the CPU has one.
+    CountPlainly {
+        /// Repeated in the answer.
         job: u64,
         /// What to count.
         work: Work,

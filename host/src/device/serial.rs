@@ -145,6 +145,10 @@ impl Connector for SerialConnector {
         }
     }
 
+    fn rivals(&mut self) -> Option<String> {
+        super::rivals::holders(Path::new(&self.locate().ok()?))
+    }
+
     fn advice(&self, identity: &Identity, method: MethodName) -> String {
         let model = Board::with_number(identity.board).map_or("BOARD".into(), |board| board.name);
         let port = match &self.address {
@@ -174,6 +178,16 @@ fn is_transient(error: &io::Error) -> bool {
     matches!(error.kind(), TimedOut | Interrupted | WouldBlock)
 }
 
+/// The crate waits for bytes and then reads. If another program takes them in between, a blocking
+/// read would outlast its time-out. Should this fail, that is all the harm.
+#[cfg(unix)]
+fn never_block(port: &serialport::TTYPort) {
+    use std::os::fd::{AsRawFd, BorrowedFd};
+    // SAFETY: the port owns the descriptor, and outlives this borrow.
+    let descriptor = unsafe { BorrowedFd::borrow_raw(port.as_raw_fd()) };
+    let _ = rustix::io::ioctl_fionbio(descriptor, true);
+}
+
 impl SerialStream {
     fn open(path: &str, baud: Option<u32>) -> Result<Self, Fault> {
         let rates = baud.map_or(BAUD_RATES.to_vec(), |baud| vec![baud]);
@@ -184,6 +198,8 @@ impl SerialStream {
         // Where the bridge has no such timer, or keeps it, the link only lags.
         #[cfg(target_os = "linux")]
         let _ = crate::usb::latency::shorten(&port);
+        #[cfg(unix)]
+        never_block(&port);
         // Old frames would only delay the greeting, so a failure here does no harm.
         let _ = port.clear(ClearBuffer::Input);
         Ok(Self {

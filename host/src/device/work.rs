@@ -42,6 +42,11 @@ impl Work {
         Capacity { method, size }
     }
 
+    /// Whether the CPU has a second, plain implementation for it.
+    pub fn has_plain_counter(&self) -> bool {
+        !matches!(self, Self::Join(..))
+    }
+
     /// The same count by another search. Consecutive choices give different images, where there
     /// is more than one.
     pub fn image(&self, choice: u64) -> Self {

@@ -22,7 +22,7 @@ pub(super) struct Crew {
 }
 
 /// A thread's side of the channels.
-struct Post {
+struct DeviceChannels {
     number: usize,
     orders: Receiver<Order>,
     reports: Sender<(usize, Event)>,
@@ -31,8 +31,8 @@ struct Post {
     shared: bool,
 }
 
-impl Post {
-    fn serve(&self, mut device: impl Device) {
+impl DeviceChannels {
+    fn drive_device(&self, mut device: impl Device) {
         let mut events = Vec::new();
         while !self.stop.load(Ordering::Relaxed) {
             if device.is_idle() {
@@ -55,7 +55,7 @@ impl Post {
     }
 }
 
-impl Drop for Post {
+impl Drop for DeviceChannels {
     fn drop(&mut self) {
         if std::thread::panicking() {
             self.report(Event::Lost(Fault::Crashed));
@@ -100,14 +100,14 @@ impl Crew {
         let (sender, orders) = unbounded();
         let shared = devices.len() > 1;
         for device in devices {
-            let post = Post {
+            let channels = DeviceChannels {
                 number: self.orders.len(),
                 orders: orders.clone(),
                 reports: self.reports.clone(),
                 stop: Arc::clone(&self.stop),
                 shared,
             };
-            let thread = std::thread::Builder::new().spawn(move || post.serve(device));
+            let thread = std::thread::Builder::new().spawn(move || channels.drive_device(device));
             thread.context("cannot start a device's thread")?;
         }
         self.orders.push(sender);

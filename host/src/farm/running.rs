@@ -20,6 +20,7 @@ use crate::device::{
     Address, Capacity, Clock, Connector, Event, Fault, Gateware, LinkSettings, Order, Profile, Work,
 };
 use crate::ending::Interruption;
+use crate::ledger::Audits;
 use crate::plan::Method;
 use crate::usb::{SystemUsb, Usb};
 
@@ -226,9 +227,19 @@ impl Farm {
 
     /// The counts of `length` works, in order. Those of a device found faulty are redone.
     pub fn count_all(&mut self, length: usize, work: impl Fn(usize) -> Work) -> Result<Vec<u64>> {
+        Ok(self.count_and_audit(length, work)?.0)
+    }
+
+    /// The same, and what confirmed them.
+    pub fn count_and_audit(
+        &mut self,
+        length: usize,
+        work: impl Fn(usize) -> Work,
+    ) -> Result<(Vec<u64>, Audits)> {
         let mut list = ListWork::new(length, &work);
         ensure!(self.run(&mut list)? == Ending::Finished, "interrupted");
-        Ok(list.counts)
+        let audits = list.audits();
+        Ok((list.counts, audits))
     }
 
     /// Gives `sink` each count as it comes, until the works or the time run out. It fails if a

@@ -3,35 +3,56 @@
 //! Four packed columns, then a checksum. The first column has each unit's state; the others have
 //! the count, the source's number and the minute of the units that have a result. The checksum also
 //! covers the run and the range's number, so a sound block in the wrong place fails it too.
+//!
+//! Where it is known what confirmed any result, two more columns come before the checksum: the
+//! independence and the auditor's number of each result that is confirmed or disputed, or 0. The
+//! first release passes over them, so they need no new format.
 
 use crc::{CRC_64_XZ, Crc, Table};
 
+use super::Independence;
 use super::packing::{pack, unpack};
 
 /// The checksum of everything that a total depends on.
 pub static CHECKSUM: Crc<u64, Table<16>> = Crc::<u64, Table<16>>::new(&CRC_64_XZ);
 
-/// How far a stored result is trusted. The numbers are stored; 0 stands for no result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
-    Computed = 1,
-    Confirmed = 2,
-    Disputed = 3,
-}
+const MISSING: u64 = 0;
+const COMPUTED: u64 = 1;
+const CONFIRMED: u64 = 2;
+const DISPUTED: u64 = 3;
 
 /// One unit's stored result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entry {
-    pub state: State,
+pub struct Stored {
     pub count: u64,
     pub source: u64,
     pub minute: u64,
+    pub is_disputed: bool,
+    pub independence: Option<Independence>,
+    pub auditor: Option<u64>,
 }
 
-impl Entry {
+impl Stored {
     /// Whether the result counts towards the total.
     pub fn stands(&self) -> bool {
-        self.state != State::Disputed
+        !self.is_disputed
+    }
+
+    fn state(&self) -> u64 {
+        match self.independence {
+            _ if self.is_disputed => DISPUTED,
+            Some(_) => CONFIRMED,
+            None => COMPUTED,
+        }
+    }
+
+    /// The bits of the sources whose quarantine can void it.
+    fn suspects(&self) -> u64 {
+        let auditor = self.auditor.map_or(0, suspect_bit);
+        match self.independence >= Some(Independence::Implementation) {
+            true => auditor,
+            false => auditor | suspect_bit(self.source),
+        }
     }
 }
 
@@ -40,18 +61,18 @@ impl Entry {
 pub struct Block {
     pub range: u64,
     pub first_unit: u64,
-    pub entries: Vec<Option<Entry>>,
+    pub entries: Vec<Option<Stored>>,
 }
 
 impl Block {
     /// The results, each with its unit.
-    pub fn results(&self) -> impl Iterator<Item = (u64, Entry)> + Clone {
+    pub fn results(&self) -> impl Iterator<Item = (u64, Stored)> + Clone {
         let units = (self.first_unit..).zip(&self.entries);
         units.filter_map(|(unit, entry)| Some((unit, (*entry)?)))
     }
 
     /// The place of a unit of this range.
-    pub fn entry(&mut self, unit: u64) -> &mut Option<Entry> {
+    pub fn entry(&mut self, unit: u64) -> &mut Option<Stored> {
         &mut self.entries[(unit - self.first_unit) as usize]
     }
 
@@ -61,23 +82,30 @@ impl Block {
         entries.all(|entry| entry.is_some_and(|entry| entry.stands()))
     }
 
-    /// A bit for each source with unconfirmed results here, which spares a quarantine most reading.
+    /// A bit for each source that results here rest on, which spares a quarantine most reading.
     pub fn suspects(&self) -> u64 {
         let entries = self.entries.iter().flatten();
-        entries
-            .filter(|entry| entry.state != State::Confirmed)
-            .fold(0, |bits, entry| bits | suspect_bit(entry.source))
+        entries.fold(0, |bits, entry| bits | entry.suspects())
     }
 
     /// The bytes to store for the run with this fingerprint.
     pub fn encode(&self, fingerprint: u64) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let state = |entry: &Option<Entry>| entry.map_or(0, |entry| entry.state as u64);
+        let state = |entry: &Option<Stored>| entry.map_or(MISSING, |entry| entry.state());
         pack(self.entries.iter().map(state), &mut bytes);
         let present = self.entries.iter().flatten();
         pack(present.clone().map(|entry| entry.count), &mut bytes);
         pack(present.clone().map(|entry| entry.source), &mut bytes);
-        pack(present.map(|entry| entry.minute), &mut bytes);
+        pack(present.clone().map(|entry| entry.minute), &mut bytes);
+        let judged = present.filter(|entry| entry.state() != COMPUTED);
+        let is_known = |entry: &Stored| {
+            entry.independence > Some(Independence::Unknown) || entry.auditor.is_some()
+        };
+        if judged.clone().any(is_known) {
+            let independence = |entry: &Stored| entry.independence.map_or(0, |kind| kind as u64);
+            pack(judged.clone().map(independence), &mut bytes);
+            pack(judged.map(|entry| entry.auditor.unwrap_or(0)), &mut bytes);
+        }
         bytes.extend(self.checksum(fingerprint, &bytes));
         bytes
     }
@@ -89,26 +117,31 @@ impl Block {
             return None;
         }
         let states = unpack(&mut bytes, self.entries.len())?;
-        let present = states.iter().filter(|&&state| state != 0).count();
-        let counts = unpack(&mut bytes, present)?;
-        let sources = unpack(&mut bytes, present)?;
-        let minutes = unpack(&mut bytes, present)?;
-        let mut next = 0;
-        for (entry, state) in self.entries.iter_mut().zip(states) {
-            let state = match state {
-                0 => continue,
-                1 => State::Computed,
-                2 => State::Confirmed,
-                3 => State::Disputed,
+        let above = |least| states.iter().filter(|&&state| state > least).count();
+        let mut counts = unpack(&mut bytes, above(MISSING))?.into_iter();
+        let mut sources = unpack(&mut bytes, above(MISSING))?.into_iter();
+        let mut minutes = unpack(&mut bytes, above(MISSING))?.into_iter();
+        let mut optional = || match bytes.is_empty() {
+            true => Some(Vec::new()),
+            false => unpack(&mut bytes, above(COMPUTED)),
+        };
+        let mut audits = std::iter::zip(optional()?, optional()?);
+        for (entry, &state) in self.entries.iter_mut().zip(&states) {
+            let (independence, auditor) = match state {
+                MISSING => continue,
+                COMPUTED => (0, 0),
+                CONFIRMED | DISPUTED => audits.next().unwrap_or_default(),
                 _ => return None,
             };
-            *entry = Some(Entry {
-                state,
-                count: counts[next],
-                source: sources[next],
-                minute: minutes[next],
+            let at_least = (state == CONFIRMED).then_some(Independence::Unknown);
+            *entry = Some(Stored {
+                count: counts.next()?,
+                source: sources.next()?,
+                minute: minutes.next()?,
+                is_disputed: state == DISPUTED,
+                independence: Independence::from_number(independence).or(at_least),
+                auditor: Some(auditor).filter(|&number| number != 0),
             });
-            next += 1;
         }
         Some(self)
     }

@@ -24,10 +24,10 @@ use crate::plan::Plan;
 pub struct Repaired {
     /// The ranges whose results were dropped.
     pub requeued: Vec<DamagedRange>,
+    /// The number of ranges of another run that were dropped.
+    pub foreign_ranges: u64,
     /// Where the old file is kept, if the ledger had to be rebuilt.
     pub original: Option<PathBuf>,
-    /// The state of the run afterwards.
-    pub progress: Progress,
 }
 
 /// Copies a ledger, which may be in use, into a file. A damaged ledger is refused.
@@ -63,15 +63,15 @@ pub fn repair(location: &Location) -> Result<Repaired> {
 
 fn repair_in_place(location: &Location) -> Result<Repaired> {
     let mut ledger = open_book(location, Access::Exclusive)?;
-    let requeued = ledger.requeue_damaged()?;
+    let (requeued, foreign_ranges) = ledger.requeue_damaged()?;
     // Damage in these calls for a rebuild.
     ledger.quarantined()?;
     ledger.findings()?;
     ledger.throughput()?;
     Ok(Repaired {
         requeued,
+        foreign_ranges,
         original: None,
-        progress: ledger.progress()?,
     })
 }
 
@@ -105,7 +105,6 @@ fn rebuild(path: &Path) -> Result<Repaired> {
         super::warn("some quarantines or findings could not be read, and are forgotten");
     }
     copy.note_repair(requeued.len() as u64)?;
-    let progress = copy.progress()?;
     drop(ledger);
     let original = beside(path, ".damaged");
     let _ = fs::remove_file(&original);
@@ -114,8 +113,8 @@ fn rebuild(path: &Path) -> Result<Repaired> {
     install(copy, file, path)?;
     Ok(Repaired {
         requeued,
+        foreign_ranges: 0,
         original: Some(original),
-        progress,
     })
 }
 

@@ -67,6 +67,13 @@ pub(super) struct Unavailable(pub String);
 #[error("the database gave way to another transaction; try again")]
 pub(super) struct Contention;
 
+/// The database has lost the ledger that was opened in it.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the database no longer holds this run's ledger: it was dropped, or another run took its place"
+)]
+pub(super) struct Replaced;
+
 /// Imported results contradict stored ones.
 #[derive(Debug, thiserror::Error)]
 #[error("results are in conflict: {0}")]

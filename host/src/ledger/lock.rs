@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::types::host_name;
+use super::host_name;
 
 /// The sole right to write a ledger's file.
 pub struct Lock {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::copy::carry_over;
 use super::open::{Access, create_with, open_book, within};
-use super::{Ledger, Location, Recorded, results, stored_plan};
+use super::{Audit, Independence, Ledger, Location, Record, Recorded, results, stored_plan};
 use crate::failure::bad_input;
 use crate::plan::Shard;
 
@@ -45,6 +45,12 @@ pub fn merge(target: &Location, others: &[Location]) -> Result<Merged> {
     let (mut book, recorded) = create_with(target, stored.as_ref().unwrap_or(&whole), |book| {
         if book.plan().shard().is_some() {
             book.widen()?;
+        }
+        // All quarantines come first, or a barred result could shut out a sound one that follows.
+        for other in others {
+            for quarantine in open_book(other, Access::Read)?.quarantined()? {
+                book.add_quarantine(&quarantine)?;
+            }
         }
         let (mut all, mut conflicts) = (Recorded::default(), Vec::new());
         // One at a time, since a cluster can have more shards than a process has open files.
@@ -84,4 +90,42 @@ pub fn merge(target: &Location, others: &[Location]) -> Result<Merged> {
         recorded,
         unfinished_shards,
     })
+}
+
+/// Marks every result of a finished run as confirmed by another method, if that method's finished
+/// run has the same total.
+pub fn confirm_by_total(ledger: &mut dyn Ledger, other: &Location) -> Result<()> {
+    let mut witness = open_book(other, Access::Read)?;
+    let (plan, theirs) = (ledger.plan().clone(), witness.plan().clone());
+    if plan.n() != theirs.n() || plan.method().name() == theirs.method().name() {
+        return Err(bad_input(format!(
+            "{other} holds {theirs}; only the same N by another method confirms {plan}"
+        )));
+    }
+    let unfinished = |plan| bad_input(format!("{plan} has no total yet, so nothing is confirmed"));
+    let total = ledger.total()?.ok_or_else(|| unfinished(&plan))?;
+    let their_total = within(other, || {
+        witness.total()?.ok_or_else(|| unfinished(&theirs))
+    })?;
+    anyhow::ensure!(
+        total == their_total,
+        "{plan} gives {total}, but {theirs} gives {their_total}; `queens verify` recounts each"
+    );
+    let audit = Some(Audit {
+        independence: Independence::Method,
+        by: None,
+    });
+    let mut from = 0;
+    loop {
+        let page = ledger.read(from)?;
+        let Some(last) = page.last() else {
+            return Ok(());
+        };
+        from = last.unit + 1;
+        let confirm = |record| Record {
+            audit: audit.clone(),
+            ..record
+        };
+        ledger.record(&page.into_iter().map(confirm).collect::<Vec<_>>())?;
+    }
 }

@@ -3,6 +3,7 @@
 //! [`Ledger`] is what the rest of the host sees. `book` holds its logic once, as SQL that both
 //! databases run; `sqlite` and `postgres` only connect and translate.
 
+mod audit;
 mod block;
 mod book;
 mod copy;
@@ -20,6 +21,7 @@ mod patient;
 mod postgres;
 mod published;
 mod schema;
+mod source;
 mod spool;
 mod sqlite;
 mod summary;
@@ -29,17 +31,19 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use audit::{Audit, Audits, Independence};
 pub use copy::{Repaired, back_up, repair};
 pub use error::{Damage, DamagedRange, name_some};
 pub use limits::{EngineLimit, engine_limits};
 pub use location::{Location, hide_passwords};
-pub use merge::{Merged, merge};
+pub use merge::{Merged, confirm_by_total, merge};
 pub use open::{Access, import, open, open_run, stored_plan};
-pub use published::published_total;
+pub use published::{Contradiction, published_total, self_published_total};
+pub use source::{EVERY_HOST, Source, host_name};
 pub use summary::Summary;
 pub use types::{
-    Conflict, Finding, FindingKind, Lease, Progress, Quarantine, Record, Recorded, Source,
-    Throughput, host_name, unix_time,
+    Conflict, Finding, FindingKind, Lease, Progress, Quarantine, Record, Recorded, Throughput,
+    unix_time,
 };
 
 use crate::plan::Plan;
@@ -77,12 +81,14 @@ pub trait Ledger: Send {
 
     /// Stores results, in any order, leased or not.
     ///
-    /// A unit's second result is compared with the first. If they are equal, it can only confirm
-    /// the first. If they differ, the unit is disputed and counts as not done until
-    /// [`Ledger::replace`] settles it, unless only the stored one is confirmed, which then stands.
+    /// A unit's second result is compared with the first. If they are equal, it confirms the first
+    /// as far as its source or its audit is independent of that. If they differ, the unit is
+    /// disputed and counts as not done until [`Ledger::replace`] settles it, unless another
+    /// implementation has confirmed only the stored one, which then stands.
     fn record(&mut self, records: &[Record]) -> Result<Recorded>;
 
     /// Stores a result that has won a vote, over whatever the unit held, and ends its dispute.
+    /// If two boards had agreed on another count, their designs are quarantined.
     fn replace(&mut self, record: &Record) -> Result<()>;
 
     /// Stores a stream of results, or nothing if an item is an error or contradicts a stored
@@ -93,8 +99,9 @@ pub trait Ledger: Send {
     /// A range that fails its checksum is a [`Damage`] error.
     fn read(&mut self, from: u64) -> Result<Vec<Record>>;
 
-    /// Bars the source's device, whatever its design, until it is released, and requeues its
-    /// unconfirmed results. Returns their number.
+    /// Bars the source's device, whatever its design, or a [whole design](Source::whole_design),
+    /// until it is released. Requeues the results that this [voids](Audit::is_void), and returns
+    /// their number.
     fn quarantine(&mut self, source: &Source, reason: &str) -> Result<u64>;
 
     /// Lifts a quarantine. Returns whether there was one.
@@ -117,19 +124,9 @@ pub trait Ledger: Send {
 
     /// Checks every range, and gives the total if this is a whole run with every unit done.
     ///
-    /// Fails with [`Damage`] if a range is damaged, and fails if the total differs from the
-    /// published one. A shard is checked too, but never has a total.
+    /// Fails with [`Damage`] if a range is damaged, and with [`Contradiction`] if the total differs
+    /// from the published one. A shard is checked too, but never has a total.
     fn total(&mut self) -> Result<Option<u128>>;
-
-    /// Marks stored results as confirmed by an audit that got the same count. Pass the audited
-    /// result, not the auditor's. The same as recording it again with `confirmed` set.
-    fn confirm(&mut self, records: &[Record]) -> Result<Recorded> {
-        let confirm = |record: &Record| Record {
-            confirmed: true,
-            ..record.clone()
-        };
-        self.record(&records.iter().map(confirm).collect::<Vec<_>>())
-    }
 }
 
 /// Streams the results that stand, in the order of the units, in constant memory.

@@ -67,7 +67,8 @@ impl Patient {
 
     fn recover(&mut self) -> Result<()> {
         if self.outage.is_some() {
-            self.book.check_identity()?;
+            // Whether or not anything waits, this shows that the same ledger is back.
+            self.book.quarantined()?;
             let writes = self.spool.deliver(&mut self.book)?;
             self.outage = None;
             tracing::info!("the ledger is back; delivered {writes} waiting batches");

@@ -58,6 +58,20 @@ struct Description {
     id: u64,
 }
 
+impl Description {
+    fn read(database: &mut dyn Database) -> Result<Self> {
+        let sound = |row: &Row| {
+            let text = row.text(0).ok()?;
+            (CHECKSUM.checksum(text.as_bytes()) == row.integer(1).ok()?).then_some(text)
+        };
+        let rows = database.query("SELECT run, checksum FROM queens_run", &[])?;
+        let Some(text) = rows.iter().find_map(sound) else {
+            bail!(Corrupt("its description fails its checksum".into()));
+        };
+        Ok(serde_json::from_str(&text)?)
+    }
+}
+
 impl Run {
     pub fn new(plan: &Plan) -> Self {
         Self {
@@ -102,6 +116,11 @@ impl Run {
         Ok(())
     }
 
+    /// The id of the run in a database that has one, without the cost of numbering its units.
+    pub fn stored_id(database: &mut dyn Database) -> Result<u64> {
+        Ok(Description::read(database)?.id)
+    }
+
     /// The run in a database, if it has one.
     pub fn read(database: &mut (dyn Database + 'static)) -> Result<Option<Self>> {
         if !database.has_ledger()? {
@@ -115,15 +134,7 @@ impl Run {
                  to format {FORMAT}"
             )));
         }
-        let sound = |row: &Row| {
-            let text = row.text(0).ok()?;
-            (CHECKSUM.checksum(text.as_bytes()) == row.integer(1).ok()?).then_some(text)
-        };
-        let rows = database.query("SELECT run, checksum FROM queens_run", &[])?;
-        let Some(text) = rows.iter().find_map(sound) else {
-            bail!(Corrupt("its description fails its checksum".into()));
-        };
-        let description: Description = serde_json::from_str(&text)?;
+        let description = Description::read(database)?;
         let method = match (description.method, description.rings) {
             (Some(MethodName::Colours), _) => Method::Colours,
             (_, Some(rings)) => Method::Coronal { rings },

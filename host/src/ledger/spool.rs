@@ -6,13 +6,14 @@
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::block::CHECKSUM;
-use super::{Finding, Ledger, Record, Source};
+use super::{Audit, Finding, Independence, Ledger, Record, Source};
 
 /// The extension of a waiting write, which also gives the version of its format: a line with a
 /// checksum, and then JSON.
@@ -25,6 +26,49 @@ pub enum Postponed {
     Replace(Record),
     Quarantine(Source, String),
     Note(Finding),
+}
+
+/// A [`Record`] in a spool. The first release wrote `confirmed` alone.
+#[derive(Serialize, Deserialize)]
+struct Spooled {
+    unit: u64,
+    count: u64,
+    source: Arc<Source>,
+    time: u64,
+    confirmed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    audit: Option<Audit>,
+}
+
+impl Serialize for Record {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let spooled = Spooled {
+            unit: self.unit,
+            count: self.count,
+            source: Arc::clone(&self.source),
+            time: self.time,
+            confirmed: self.is_confirmed(),
+            audit: self.audit.clone(),
+        };
+        spooled.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let spooled = Spooled::deserialize(deserializer)?;
+        let unknown = spooled.confirmed.then_some(Audit {
+            independence: Independence::Unknown,
+            by: None,
+        });
+        Ok(Self {
+            unit: spooled.unit,
+            count: spooled.count,
+            source: spooled.source,
+            time: spooled.time,
+            audit: spooled.audit.or(unknown),
+        })
+    }
 }
 
 impl Postponed {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use rusqlite::types::{ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, ffi, params_from_iter};
 
 use super::database::{Database, Purpose, Row, Value, translate};
 use super::error::{Corrupt, Unavailable};
@@ -151,7 +151,12 @@ fn explain(error: rusqlite::Error) -> anyhow::Error {
         rusqlite::Error::SqlInputError { error, .. } => Some(error.code),
         error => error.sqlite_error_code(),
     };
+    let has_moved = |cause: &ffi::Error| cause.extended_code == ffi::SQLITE_READONLY_DBMOVED;
     match code {
+        _ if error.sqlite_error().is_some_and(has_moved) => anyhow!(
+            "the ledger's file was deleted, renamed or replaced while it was in use. Repeat the \
+             command with the file's new name or a backup; without either, the run starts afresh"
+        ),
         Some(ErrorCode::NotADatabase) => bad_input(NOT_A_LEDGER),
         // The statements are fixed, so one that SQLite refuses has met a damaged schema or index.
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown | ErrorCode::ConstraintViolation) => {

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Ledger, Progress};
+use super::{Contradiction, Ledger, Progress};
 use crate::plan::Plan;
 
 /// A run's progress, and its checked total if it has one.
@@ -17,21 +17,38 @@ pub struct Summary {
     pub progress: Progress,
     /// Never given for a shard.
     pub total: Option<u128>,
+    /// Why a run with every unit done has no total, and is not complete.
+    pub contradiction: Option<Contradiction>,
 }
 
 impl Summary {
-    /// Reads the progress, and checks every range if nothing is left to do.
+    /// Reads the progress, and checks every range and the total if nothing is left to do.
     pub fn of(ledger: &mut dyn Ledger) -> Result<Self> {
+        let summary = Self::even_if_contradicted(ledger)?;
+        summary.ensure_uncontradicted().map(|()| summary)
+    }
+
+    /// The same for a command that has something to show before it fails on a wrong total.
+    pub fn even_if_contradicted(ledger: &mut dyn Ledger) -> Result<Self> {
         let mut summary = Self {
             plan: ledger.plan().clone(),
             progress: ledger.progress()?,
             total: None,
+            contradiction: None,
         };
         if summary.progress.complete {
-            summary.total = ledger.total()?;
+            match ledger.total() {
+                Ok(total) => summary.total = total,
+                Err(error) => summary.contradiction = Some(error.downcast()?),
+            }
             summary.progress.complete = summary.total.is_some() || summary.plan.shard().is_some();
         }
         Ok(summary)
+    }
+
+    /// Fails if the results do not add up.
+    pub fn ensure_uncontradicted(&self) -> Result<()> {
+        Ok(self.contradiction.clone().map_or(Ok(()), Err)?)
     }
 
     /// The fields of `count --json`, and more. It is an object, to which a command adds its own.
@@ -54,6 +71,11 @@ impl Summary {
             fields["shard_complete"] = self.progress.complete.into();
         }
         fields["units_confirmed"] = self.progress.units_confirmed.into();
+        fields["units_audited"] = self.progress.units_confirmed.into();
+        fields["audited_by"] = self.progress.audits.json();
+        if let Some(contradiction) = &self.contradiction {
+            fields["contradiction"] = contradiction.to_string().into();
+        }
         fields["units_disputed"] = self.progress.units_disputed.into();
         fields["work_fraction"] = self.progress.work_fraction().into();
         fields
@@ -62,6 +84,13 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if self.contradiction.is_some() {
+            let (plan, units) = (&self.plan, self.progress.units_done);
+            return write!(
+                formatter,
+                "{plan}: all {units} units are done, but their sum is in doubt"
+            );
+        }
         write!(formatter, "{}: {}", self.plan, self.progress)?;
         self.total
             .map_or(Ok(()), |total| write!(formatter, "; the total is {total}"))

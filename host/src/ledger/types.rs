@@ -6,40 +6,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-/// What computed a result.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Source {
-    /// The machine; see [`host_name`].
-    pub host: String,
-    /// A name that the device keeps on its host across restarts, such as its USB port path.
-    pub device: String,
-    /// The gateware's design hash, or the name and version of the program.
-    pub design: String,
-}
-
-impl Source {
-    /// A device of this machine.
-    pub fn local(device: &str, design: &str) -> Arc<Self> {
-        Arc::new(Self {
-            host: host_name(),
-            device: device.into(),
-            design: design.into(),
-        })
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let [device, host] = [&self.device, &self.host].map(crate::output::on_one_line);
-        write!(formatter, "{device} on {host}")
-    }
-}
-
-/// This machine's name in a ledger: `QUEENS_HOST`, or else its host name.
-pub fn host_name() -> String {
-    std::env::var("QUEENS_HOST")
-        .unwrap_or_else(|_| gethostname::gethostname().to_string_lossy().into_owned())
-}
+use super::{Audit, Audits, EVERY_HOST, Independence, Source};
 
 /// Seconds since 1970 on this machine's clock.
 pub fn unix_time() -> u64 {
@@ -48,7 +15,7 @@ pub fn unix_time() -> u64 {
 }
 
 /// The result of one unit.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     /// The unit's index in the plan.
     pub unit: u64,
@@ -58,8 +25,8 @@ pub struct Record {
     pub source: Arc<Source>,
     /// When, in seconds since 1970. Stored to the minute.
     pub time: u64,
-    /// Whether an independent computation gave the same count.
-    pub confirmed: bool,
+    /// The strongest recount that gave the same count.
+    pub audit: Option<Audit>,
 }
 
 impl Record {
@@ -70,8 +37,28 @@ impl Record {
             count,
             source: Arc::clone(source),
             time: unix_time(),
-            confirmed: false,
+            audit: None,
         }
+    }
+
+    /// Whether any recount agreed.
+    pub fn is_confirmed(&self) -> bool {
+        self.audit.is_some()
+    }
+
+    /// What its audit proves.
+    pub fn independence(&self) -> Option<Independence> {
+        self.audit.as_ref().map(|audit| audit.independence)
+    }
+
+    /// The same result after `recount` has agreed with it. A stronger audit stays.
+    pub fn confirmed_by(mut self, recount: &Arc<Source>) -> Self {
+        let gained = self.source.independence_of(recount);
+        if let Some(independence) = gained.filter(|_| gained > self.independence()) {
+            let by = Some(Arc::clone(recount));
+            self.audit = Some(Audit { independence, by });
+        }
+        self
     }
 }
 
@@ -113,18 +100,18 @@ pub struct Recorded {
     pub added: u64,
     /// Results for units that had one, and that raised no new conflict.
     pub repeated: u64,
-    /// Unconfirmed results of quarantined devices. Their units will be leased again.
+    /// Results that rest only on quarantined devices. Their units will be leased again.
     pub refused: u64,
     /// Results that contradict stored ones. If ignored here, disputes come back in a lease.
     pub conflicts: Vec<Conflict>,
 }
 
-/// A device that gets no work and whose results are refused.
+/// A device that gets no work and whose results are refused, or a design whose boards do not.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Quarantine {
-    /// The device's machine.
+    /// The device's machine, or [`EVERY_HOST`] for a design.
     pub host: String,
-    /// The device.
+    /// The device, or the design's hash.
     pub device: String,
     /// What it got wrong.
     pub reason: String,
@@ -133,12 +120,31 @@ pub struct Quarantine {
 }
 
 impl Quarantine {
-    pub(super) fn new(source: &Source, reason: &str) -> Self {
+    /// A quarantine that begins now.
+    pub fn new(source: &Source, reason: &str) -> Self {
         Self {
             host: source.host.clone(),
             device: source.device.clone(),
             reason: reason.into(),
             time: unix_time(),
+        }
+    }
+
+    /// Whether it bars this source.
+    pub fn covers(&self, source: &Source) -> bool {
+        match self.host == EVERY_HOST {
+            true => self.device == source.design,
+            false => source.is_named(&self.host, &self.device),
+        }
+    }
+}
+
+impl fmt::Display for Quarantine {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let [device, host] = [&self.device, &self.host].map(crate::output::on_one_line);
+        match self.host == EVERY_HOST {
+            true => write!(formatter, "design {device}"),
+            false => write!(formatter, "{device} on {host}"),
         }
     }
 }
@@ -165,6 +171,8 @@ pub enum FindingKind {
     FailedCheck,
     /// A board that failed under load was given fewer engines.
     EngineLimit,
+    /// A board sent a result that belongs to none of its units.
+    StrayResult,
     /// A kind that this release does not know.
     #[serde(other)]
     Other,
@@ -235,6 +243,8 @@ pub struct Progress {
     pub units_done: u64,
     /// Those of them that were confirmed.
     pub units_confirmed: u64,
+    /// The same, by what confirmed them.
+    pub audits: Audits,
     /// Units with two different results.
     pub units_disputed: u64,
     /// Units in the run or shard.

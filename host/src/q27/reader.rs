@@ -149,7 +149,7 @@ impl<R: Read> Reader<R> {
             count: solved.completions,
             source: Arc::clone(source.or_insert_with(|| source_of(solved.solver).into())),
             time: self.latest_time.1,
-            confirmed: false,
+            audit: None,
         }
     }
 }

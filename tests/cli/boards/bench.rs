@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use queens::device::model::ModelBoard;
+use crate::model::ModelBoard;
 use queens::device::{Clock, Work};
 use queens_sim::colours::{STATION_CYCLES, cycles};
 use serde_json::json;

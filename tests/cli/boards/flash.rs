@@ -9,8 +9,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use crate::model::ModelBoard;
 use queens::board::{Board, Memory, catalogue};
-use queens::device::model::ModelBoard;
 use queens::device::terminal::Terminal;
 use queens::device::{Address, ByteStream, Clock};
 use queens::toolchain::flash::{Flasher, Image, Job, Loader};

@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::PathBuf;
 
-use queens::device::model::{ModelBoard, Symptom};
+use crate::model::{ModelBoard, Symptom};
 use queens::device::terminal::Terminal;
 use queens::device::{ByteStream, Clock};
 use queens_protocol::{Report, ReportDecoder};

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use queens::device::model::ModelBoard;
+use crate::model::ModelBoard;
 use queens::device::{ByteStream, CONSOLE_KEYS, Clock};
 use queens_hdl::Design;
 use queens_protocol::{Command, Report, ReportDecoder};

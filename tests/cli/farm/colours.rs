@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use queens::device::model::{Cable, ModelBoard};
+use crate::model::{Cable, ModelBoard};
 use queens::device::{ByteStream, Clock, Connector, Fault, Work};
 use queens::farm::State;
 use queens::ledger::{FindingKind, Location};
@@ -323,7 +323,7 @@ fn a_board_that_keeps_failing_its_checks_is_not_trusted() {
     assert!(
         results
             .iter()
-            .all(|result| result.confirmed || result.source.device != "failing")
+            .all(|result| result.is_confirmed() || result.source.device != "failing")
     );
 }
 

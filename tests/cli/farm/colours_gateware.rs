@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use queens::device::model::{Cable, ModelBoard, Noise};
+use crate::model::{Cable, ModelBoard, Noise};
 use queens_hdl::colours::{Design, StuckBit};
 use queens_sim::{Board, Simulator};
 

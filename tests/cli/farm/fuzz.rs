@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use queens::device::model::{Cable, ModelBoard, Resettable};
+use crate::model::{Cable, ModelBoard, Resettable};
 use queens::device::{ByteStream, Clock, Device, Event, Gateware, Order};
 use queens::failure::exit_status;
 use queens_protocol::{Progress, Report, ReportDecoder, UnitResult};

@@ -1,6 +1,6 @@
 //! The real gateware behind bad cables, and with a broken engine.
 
-use queens::device::model::{Cable, Noise};
+use crate::model::{Cable, Noise};
 use queens::ledger::FindingKind;
 use queens_hdl::{Design, StuckBit};
 use queens_sim::{Board, Simulator};

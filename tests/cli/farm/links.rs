@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::time::Duration;
 
-use queens::device::model::{Cable, ModelBoard};
+use crate::model::{Cable, ModelBoard};
 use queens::device::{ByteStream, Clock, Connector, Fault};
 use queens::farm::State;
 use queens::ledger::{self, Access};

@@ -1,6 +1,6 @@
 //! Modelled boards that brown out when too many engines are busy.
 
-use queens::device::model::{Cable, ModelBoard, Symptom};
+use crate::model::{Cable, ModelBoard, Symptom};
 use queens::device::{ByteStream, Connector};
 use queens::device::{Clock, Fault, LinkSettings, LoadStep, Sustained, load_test};
 use queens::ledger;

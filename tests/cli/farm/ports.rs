@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread::{JoinHandle, sleep};
 use std::time::Duration;
 
-use queens::device::model::{Cable, ModelBoard, Resettable};
+use crate::model::{Cable, ModelBoard, Resettable};
 use queens::device::terminal::Terminal;
 use queens::device::{ByteStream, Clock};
 use queens::farm::{Demand, DeviceArguments, Farm, LedgerWork, Role};

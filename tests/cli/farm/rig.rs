@@ -4,8 +4,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::model::{Cable, ModelBoard};
 use anyhow::Result;
-use queens::device::model::{Cable, ModelBoard};
 use queens::device::{
     Capacity, Clock, Connector, Cpu, Device, Event, Gateware, LinkSettings, Order, Profile,
 };

@@ -1,6 +1,6 @@
 //! Random farms of modelled boards, on bad cables, some with a board that goes wrong.
 
-use queens::device::model::{Cable, ModelBoard, Noise};
+use crate::model::{Cable, ModelBoard, Noise};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
+use crate::model::ModelBoard;
 use queens::device::Work;
-use queens::device::model::ModelBoard;
 use queens::farm::State;
 use queens::ledger::{self, FindingKind, Location, Record, Source, host_name};
 use queens::plan::{Method, Plan};
@@ -120,7 +120,7 @@ fn a_full_audit_counts_everything_twice_and_finds_a_single_flip() {
     let mut rig = Rig::new(13, Some(1.0), 0);
     plug_flipping(&mut rig);
     rig.plug_sound("sound", 8, MILLISECOND);
-    assert!(rig.finish(73712).iter().all(|result| result.confirmed));
+    assert!(rig.finish(73712).iter().all(|result| result.is_confirmed()));
     assert!(rig.verdict("liar").is_some() && rig.verdict("sound").is_none());
 }
 
@@ -190,7 +190,7 @@ fn two_stored_counts_for_a_unit_are_settled_by_recounting() {
         .unwrap();
     let mut rig = Rig::at(&location, &plan, Some(0.0), 0);
     rig.plug_sound("sound", 1, MILLISECOND);
-    assert!(rig.finish(92)[0].confirmed);
+    assert!(rig.finish(92)[0].is_confirmed());
     let barred = rig.work.ledger().quarantined().unwrap();
     let barred: Vec<_> = barred
         .iter()

@@ -57,6 +57,15 @@ fn the_published_totals_are_those_of_the_vectors() {
             .chain([None])
             .eq((1..=28).map(ledger::published_total))
     );
+    let rows = include_str!("../../vectors/totals-recent.csv")
+        .lines()
+        .skip(1);
+    let totals = rows.map(|row| row.split(',').nth(1).unwrap().parse().ok());
+    assert!(
+        totals
+            .chain([None])
+            .eq((28..=30).map(ledger::self_published_total))
+    );
 }
 
 #[test]
@@ -70,7 +79,10 @@ fn a_unit_of_a_large_farm_takes_under_8_bytes() {
         .collect();
     let record = |unit| Record {
         time: 1_800_000_000 + random.random_range(0..4 * 3600),
-        confirmed: random.random_bool(0.01),
+        audit: random.random_bool(0.01).then(|| Audit {
+            independence: Independence::Device,
+            by: Some(boards[random.random_range(0..100)].clone()),
+        }),
         ..Record::new(
             unit,
             random.random_range(0..200_000_000),

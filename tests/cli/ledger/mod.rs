@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use queens::ledger::{self, Access, Lease, Ledger, Location, Record, Source};
+use queens::ledger::{self, Access, Audit, Independence, Lease, Ledger, Location, Record, Source};
 use queens::plan::{Method, Plan, Unit};
 use tempfile::TempDir;
 
@@ -83,6 +83,18 @@ fn source(device: &str) -> Arc<Source> {
         device: device.into(),
         design: "test".into(),
     })
+}
+
+/// The same results, after another implementation has agreed.
+fn confirmed(records: &[Record]) -> Vec<Record> {
+    let confirm = |record: &Record| Record {
+        audit: Some(Audit {
+            independence: Independence::Implementation,
+            by: Some(source("auditor")),
+        }),
+        ..record.clone()
+    };
+    records.iter().map(confirm).collect()
 }
 
 /// The right results for these coronal units.

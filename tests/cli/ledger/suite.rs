@@ -107,7 +107,7 @@ fn another_run_is_refused(place: &Place) {
         assert_refused(ledger::open_run(&place.location(), &other), &reason);
     }
     assert_eq!(place.open(Access::Read).total().unwrap(), Some(92));
-    place.sql("UPDATE queens_run SET format = 2");
+    place.sql("UPDATE queens_run SET format = 3");
     assert_refused(
         ledger::open_run(&place.location(), &plan(8)),
         "newer release",
@@ -177,7 +177,7 @@ fn a_confirmed_result_stands(place: &Place) {
     let mut ledger = place.start(&plan(8));
     finish(&mut *ledger);
     let right = solve(&plan(8), [5], "cpu");
-    ledger.confirm(&right).unwrap();
+    ledger.record(&confirmed(&right)).unwrap();
     let recorded = ledger.record(&[off_by_one(&right[0], "late")]).unwrap();
     assert_eq!(
         (recorded.conflicts.len(), ledger.total().unwrap()),
@@ -193,7 +193,7 @@ fn quarantine_revokes_what_is_unconfirmed(place: &Place) {
     // The last range is still leased when its results are revoked.
     let (early, late) = records.split_at(records.len() - 2);
     ledger.record(early).unwrap();
-    ledger.confirm(&early[..10]).unwrap();
+    ledger.record(&confirmed(&early[..10])).unwrap();
     assert_eq!(
         ledger.quarantine(&source("faulty"), "a stuck bit").unwrap(),
         68
@@ -225,12 +225,31 @@ fn a_wrong_total_is_a_failure(place: &Place) {
         .unwrap();
     finish(&mut *ledger);
     assert_refused(ledger.total(), "8 more than the published total");
-    place.run("status", &[]).assert_fails(1, "published total");
+    drop(ledger);
+    for command in ["status", "repair"] {
+        let outcome = place.run(command, &[]);
+        assert_eq!(outcome.status, Some(1), "{outcome:?}");
+        assert!(outcome.stderr.contains("published total"), "{outcome:?}");
+        assert!(!outcome.stdout.contains("complete"), "{outcome:?}");
+    }
+    assert!(
+        place
+            .run("status", &[])
+            .stdout
+            .contains("cpu on rack: 179 units")
+    );
+    let status = place.run("status", &["--json"]).stdout;
+    let status: serde_json::Value = serde_json::from_str(&status).unwrap();
+    assert_eq!(
+        (&status["complete"], status.get("total")),
+        (&false.into(), None)
+    );
+    assert_eq!(status["devices"][0]["units"], 179);
 }
 
 fn totals_have_128_bits(place: &Place) {
-    // No total is published for N = 28, so these counts go unchallenged.
-    let plan = Plan::new(28, Method::Coronal { rings: 1 }, None).unwrap();
+    // No total is published for N = 30, so these counts go unchallenged.
+    let plan = Plan::new(30, Method::Coronal { rings: 1 }, None).unwrap();
     let (mut ledger, cpu) = (place.start(&plan), source("cpu"));
     let mut records = (0..plan.unit_count()).map(|unit| Ok(Record::new(unit, u64::MAX, &cpu)));
     ledger.import(&mut records).unwrap();

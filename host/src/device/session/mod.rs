@@ -49,6 +49,7 @@ pub(super) struct Session<Ticket> {
     unheard_bytes: u64,
     in_damage: bool,
     errors: u64,
+    missed_beats: u64,
     contradictions: u32,
     /// Since when the board has owed an acknowledgement.
     waiting_since: Moment,
@@ -74,6 +75,7 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
             unheard_bytes: 0,
             in_damage: false,
             errors: 0,
+            missed_beats: 0,
             contradictions: 0,
             waiting_since: now,
             retries: 0,
@@ -106,6 +108,11 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
     /// Frames damaged in either direction since the last call.
     pub fn take_errors(&mut self) -> u64 {
         std::mem::take(&mut self.errors)
+    }
+
+    /// Heartbeats that never came, since the last call.
+    pub fn take_missed_beats(&mut self) -> u64 {
+        std::mem::take(&mut self.missed_beats)
     }
 
     /// Board cycles since the oldest unanswered unit was sent.
@@ -210,7 +217,7 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
         let mut reported = progress.reported;
         if let Report::Result(_, result) = report {
             reported += 1;
-            if let Some(sent) = self.window.land(result.tag) {
+            if let Some(sent) = self.window.land(&result)? {
                 let count = result.count.map(|count| count * frames::factor(&sent.work));
                 results.push((sent, UnitResult { count, ..result }));
             }
@@ -236,6 +243,10 @@ impl<Ticket: Copy + PartialEq> Session<Ticket> {
             // A repeated frame would look like a wrap of the counter.
             if status.beats > last.beats {
                 self.errors += u64::from(more);
+                // A busy simulator's beats are so short that results crowd them out.
+                if !is_simulated(&self.identity) {
+                    self.missed_beats += u64::from(status.beats - last.beats - 1);
+                }
             }
         }
         Ok(())

@@ -2,13 +2,13 @@
 //!
 //! One rule keeps counts right: a tag is never reused while a result for it could still come.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
-use queens_protocol::Progress;
 use queens_protocol::layout::{SEQUENCE_MODULUS, TAG_BITS};
+use queens_protocol::{Progress, UnitResult};
 
-use crate::device::Work;
 use crate::device::frames::Envelope;
+use crate::device::{Fault, Work};
 
 /// Well below the sequence modulus, so that an old frame cannot pass for a new one.
 const LARGEST_WINDOW: u8 = 32;
@@ -28,7 +28,7 @@ enum Standing {
     /// Its result may be the lost one, so a copy is on its way.
     Repeated,
     /// Another copy has been answered.
-    Moot,
+    Superseded,
 }
 
 /// One copy of a request that has been sent.
@@ -48,8 +48,10 @@ pub(super) struct Window<Ticket> {
     backlog: VecDeque<Request<Ticket>>,
     /// In order of number.
     flights: VecDeque<Flight<Ticket>>,
-    /// Tags of moot flights that an engine may still be working on.
+    /// Tags of superseded flights that an engine may still be working on.
     retired: HashSet<u16>,
+    /// The count that was taken for the last unit under each tag. A line may repeat a frame.
+    answers: HashMap<u16, Option<u64>>,
     next_tag: u16,
     sent: u64,
     accepted: u64,
@@ -63,6 +65,7 @@ impl<Ticket: Copy + PartialEq> Window<Ticket> {
             backlog: VecDeque::new(),
             flights: VecDeque::new(),
             retired: HashSet::new(),
+            answers: HashMap::new(),
             next_tag: 0,
             sent: 0,
             accepted: 0,
@@ -106,6 +109,7 @@ impl<Ticket: Copy + PartialEq> Window<Ticket> {
             standing: Standing::Awaited,
             sent_at_cycle: cycle,
         };
+        self.answers.remove(&tag);
         self.flights.push_back(flight);
         self.sent += 1;
         self.flights.back().map(|flight| &flight.frame[..])
@@ -148,31 +152,46 @@ impl<Ticket: Copy + PartialEq> Window<Ticket> {
         true
     }
 
-    /// The request that a result answers, unless it has been answered before.
-    pub fn land(&mut self, tag: u16) -> Option<Request<Ticket>> {
+    /// The request that a result answers, unless it has been answered before. A result that is
+    /// neither awaited nor a repetition fails: it is another unit's, or another unit's took its place.
+    pub fn land(&mut self, result: &UnitResult) -> Result<Option<Request<Ticket>>, Fault> {
+        let UnitResult {
+            engine, tag, count, ..
+        } = *result;
+        let stray = Fault::StrayResult { engine, tag };
         self.retired.remove(&tag);
-        let place = self.flights.iter().position(|flight| flight.tag == tag)?;
-        let flight = self.flights.remove(place)?;
-        if flight.standing == Standing::Moot {
-            return None;
-        }
+        let has_it = |flight: &Flight<_>| flight.tag == tag && flight.number < self.started;
+        let place = self.flights.iter().position(has_it);
+        let flight = place.and_then(|place| self.flights.remove(place));
+        let Some(flight) = flight.filter(|flight| flight.standing != Standing::Superseded) else {
+            // An engine that failed its check has claimed nothing, and the host recounts that unit.
+            let agrees = |earlier: &Option<u64>| earlier.is_none() || *earlier == count;
+            return self
+                .answers
+                .get(&tag)
+                .is_some_and(agrees)
+                .then_some(None)
+                .ok_or(stray);
+        };
         let ticket = flight.request.ticket;
         if flight.standing == Standing::Repeated {
             self.backlog.retain(|request| request.ticket != ticket);
         }
+        self.answers.insert(tag, count);
         for copy in &mut self.flights {
             if copy.request.ticket == ticket {
-                copy.standing = Standing::Moot;
+                copy.standing = Standing::Superseded;
+                self.answers.insert(copy.tag, count);
             }
         }
-        Some(flight.request)
+        Ok(Some(flight.request))
     }
 
     /// Given the number of units still on engines, repeats as many as have lost their result.
     pub fn reconcile(&mut self, running: usize) {
         let started = self.started;
         self.flights.retain(|flight| {
-            let retire = flight.standing == Standing::Moot && flight.number < started;
+            let retire = flight.standing == Standing::Superseded && flight.number < started;
             if retire {
                 self.retired.insert(flight.tag);
             }
@@ -231,6 +250,16 @@ mod tests {
         tag
     }
 
+    fn land(window: &mut Window<u32>, tag: u16, count: u64) -> Result<Option<u32>, Fault> {
+        let result = UnitResult {
+            engine: 0,
+            tag,
+            count: Some(count),
+            cycles: 0,
+        };
+        Ok(window.land(&result)?.map(|request| request.ticket))
+    }
+
     #[test]
     fn the_tag_of_a_slow_copy_is_not_reused_while_it_runs() {
         let mut window = Window::new(4);
@@ -238,13 +267,23 @@ mod tests {
         launch(&mut window, Some(1));
         window.reconcile(1);
         let copy = launch(&mut window, None);
-        assert_eq!(window.land(original).unwrap().ticket, 0);
+        assert_eq!(land(&mut window, original, 7), Ok(Some(0)));
         for ticket in 2..40_000 {
             window.reconcile(1);
             let tag = launch(&mut window, Some(ticket));
             assert_ne!(tag, copy);
-            assert_eq!(window.land(tag).unwrap().ticket, ticket);
+            assert_eq!(land(&mut window, tag, 1), Ok(Some(ticket)));
         }
-        assert!(window.land(copy).is_none());
+        assert_eq!(land(&mut window, copy, 7), Ok(None));
+    }
+
+    #[test]
+    fn a_repeated_result_is_ignored_and_any_other_stray_one_is_a_fault() {
+        let mut window = Window::new(4);
+        let tag = launch(&mut window, Some(0));
+        assert!(land(&mut window, tag + 1, 7).is_err());
+        assert_eq!(land(&mut window, tag, 7), Ok(Some(0)));
+        assert_eq!(land(&mut window, tag, 7), Ok(None));
+        assert!(land(&mut window, tag, 8).is_err());
     }
 }

@@ -148,7 +148,12 @@ impl DeviceArguments {
             wait: self.wait.map(seconds),
         };
         let mut seen = std::collections::HashSet::new();
-        if let Some((twice, _)) = roster.ports().find(|(address, _)| !seen.insert(*address)) {
+        let resolve = |address: &Address| match address {
+            Address::Path(path) => std::fs::canonicalize(path).map_err(|_| address.clone()),
+            Address::Usb(_) => Err(address.clone()),
+        };
+        let is_repeated = |(address, _): &(&Address, &Port)| !seen.insert(resolve(address));
+        if let Some((twice, _)) = roster.ports().find(is_repeated) {
             return Err(bad_input(format!("{twice} is named twice")));
         }
         Ok(roster)

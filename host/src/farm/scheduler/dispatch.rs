@@ -23,6 +23,12 @@ impl Scheduler {
         self.next_trial
     }
 
+    /// A job's number that no trial has.
+    pub(super) fn job_outside_trials(&mut self) -> u64 {
+        self.next_trial += 1;
+        self.next_trial * RUNS
+    }
+
     /// The trial that still waits for this job, and its number.
     pub(super) fn awaiting(&mut self, job: u64) -> Option<(u64, &mut Trial)> {
         let trial = self.trials.get_mut(&(job / RUNS))?;
@@ -127,10 +133,15 @@ impl Scheduler {
 
     fn send(&mut self, member: usize, number: u64, now: Duration) {
         if let Some(trial) = self.trials.get_mut(&number) {
-            let (job, work) = (number * RUNS + trial.votes.len() as u64, trial.work());
+            let run = trial.votes.len();
+            let (job, work) = (number * RUNS + run as u64, trial.work(run));
+            let order = match trial.needs_plain_counter() {
+                true => Order::CountPlainly { job, work },
+                false => Order::Count { job, work },
+            };
             trial.runners += 1;
             self.members[member].jobs.insert(job, now);
-            self.orders.push((member, Order::Count { job, work }));
+            self.orders.push((member, order));
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::overload::Strain;
+use super::scrutiny::AuditHistory;
 use super::trial::{Need, Trial};
 use crate::device::{Answer, Fault, Kind, Profile};
 use crate::ledger::Source;
@@ -70,8 +71,7 @@ pub struct Member {
     pub(super) jobs: BTreeMap<u64, Duration>,
     /// Answers in this tick and in the one before.
     pub(super) pace: [usize; 2],
-    /// The engines that have had a result audited.
-    pub(super) audited_engines: u128,
+    pub(super) history: AuditHistory,
     pub(super) strain: Strain,
 }
 
@@ -102,7 +102,7 @@ impl State {
 impl Member {
     pub(super) fn new(name: String, role: Role) -> Self {
         Self {
-            source: Source::local(&name, concat!("queens ", env!("CARGO_PKG_VERSION"))),
+            source: Source::local(&name, &Source::cpu().design),
             name,
             role,
             state: State::Connecting,
@@ -110,9 +110,14 @@ impl Member {
             tally: Tally::default(),
             jobs: BTreeMap::new(),
             pace: [0; 2],
-            audited_engines: 0,
+            history: AuditHistory::default(),
             strain: Strain::default(),
         }
+    }
+
+    /// What its results are stored as. A board's design is known once it has greeted.
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
     }
 
     /// What it was made of when it last became ready.

@@ -9,7 +9,7 @@ use super::{Member, Role, Scheduler, State};
 use crate::device::{Capacity, Event, Fault, Order};
 use crate::failure::bad_input;
 use crate::farm::Workload;
-use crate::ledger::{FindingKind, Source};
+use crate::ledger::{EVERY_HOST, FindingKind, Source};
 
 /// ModemManager holds a new port for some seconds, and a new board may restart once.
 const SETTLING: Duration = Duration::from_secs(8);
@@ -42,7 +42,10 @@ impl Scheduler {
             _ if member.state.is_final() => {}
             Event::Answer(answer) => self.take_answer(number, answer, workload)?,
             Event::LinkErrors(errors) => member.tally.link_errors += errors,
-            Event::Renamed(name) => member.name = name,
+            Event::Renamed(name) => {
+                member.source = Source::local(&name, &member.source.design);
+                member.name = name;
+            }
             Event::Greeted(_) => member.role = Role::Counter,
             Event::Testing { identity, engines } => {
                 member.source = Source::local(&member.name, &design(&identity));
@@ -59,6 +62,14 @@ impl Scheduler {
                 self.distrust(
                     number,
                     FindingKind::KnownAnswer,
+                    &fault.to_string(),
+                    workload,
+                )?;
+            }
+            Event::Lost(fault @ Fault::StrayResult { .. }) => {
+                self.quarantine(
+                    number,
+                    FindingKind::StrayResult,
                     &fault.to_string(),
                     workload,
                 )?;
@@ -123,10 +134,14 @@ impl Scheduler {
             }
             let member = &self.members[number];
             let is_quarantined = matches!(member.state, State::Quarantined(_));
-            match workload.barred(&member.name) {
+            match workload.barred(&member.source) {
                 _ if member.is_trusted() && is_quarantined => {}
-                Some(reason) if !is_quarantined => {
-                    self.set_aside(number, State::Quarantined(reason.to_owned()));
+                Some(bar) if !is_quarantined => {
+                    let reason = match bar.host == EVERY_HOST {
+                        true => format!("its {bar} is at fault: {}", bar.reason),
+                        false => bar.reason.clone(),
+                    };
+                    self.set_aside(number, State::Quarantined(reason));
                 }
                 None if is_quarantined => {
                     self.limit_engines(number, None);
@@ -139,7 +154,7 @@ impl Scheduler {
     }
 
     /// Fails if no device works, and none can be expected to.
-    pub(super) fn check_hope(&mut self, now: Duration) -> Result<()> {
+    pub(super) fn fail_if_nothing_can_work(&mut self, now: Duration) -> Result<()> {
         let cpu = self.members.iter().find(|member| member.is_trusted());
         if let Some(trouble) = cpu.and_then(trouble) {
             bail!("{trouble}; `queens release` lets it work and audit again");

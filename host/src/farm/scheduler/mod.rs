@@ -1,9 +1,11 @@
 //! Decides who counts what. It does no I/O but through its workload, and is told the time.
 
 mod dispatch;
+mod inquiry;
 mod member;
 mod membership;
 mod overload;
+mod scrutiny;
 mod trial;
 mod trust;
 
@@ -18,6 +20,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Workload;
 use crate::device::{Event, Order};
+use inquiry::Inquiry;
 use trial::Trial;
 
 /// The period of the chores that look at every member.
@@ -48,6 +51,7 @@ pub struct Scheduler {
     /// Trials that wait for their first run, and for a later one.
     fresh: VecDeque<u64>,
     audits: VecDeque<u64>,
+    inquiries: Vec<Inquiry>,
     orders: Vec<(usize, Order)>,
     random: ChaCha8Rng,
     next_tick: Duration,
@@ -64,6 +68,7 @@ impl Scheduler {
             next_trial: 0,
             fresh: VecDeque::new(),
             audits: VecDeque::new(),
+            inquiries: Vec::new(),
             orders: Vec::new(),
             random: ChaCha8Rng::seed_from_u64(settings.seed),
             next_tick: Duration::ZERO,
@@ -87,6 +92,7 @@ impl Scheduler {
         self.trials.clear();
         self.fresh.clear();
         self.audits.clear();
+        self.inquiries.clear();
     }
 
     /// Takes the events that have come by `now`, and tells whether the workload is done.
@@ -100,8 +106,9 @@ impl Scheduler {
             self.take_event(member, event, workload, now)?;
         }
         self.review_members(workload);
+        let awaits_testimony = self.pursue_inquiries(now);
         self.dispatch(workload, now)?;
-        if workload.tick(now, self.trials.is_empty())? {
+        if workload.tick(now, self.trials.is_empty())? && !awaits_testimony {
             return Ok(true);
         }
         if now >= self.next_tick {
@@ -110,7 +117,7 @@ impl Scheduler {
                 member.pace = [0, member.pace[0]];
             }
             self.duplicate_stragglers(now);
-            self.check_hope(now)?;
+            self.fail_if_nothing_can_work(now)?;
             self.share_if_stalled(workload, now)?;
         }
         Ok(false)

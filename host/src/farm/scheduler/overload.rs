@@ -64,7 +64,7 @@ impl Scheduler {
         workload: &mut dyn Workload,
     ) -> Result<()> {
         let member = &mut self.members[number];
-        (member.strain.debt, member.audited_engines) = (0, 0);
+        (member.strain.debt, member.history) = Default::default();
         if member.state != State::Working || member.strain.engines <= 1 {
             return self.quarantine(number, kind, reason, workload);
         }

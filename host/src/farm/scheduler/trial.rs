@@ -1,13 +1,14 @@
 //! The runs of one unit, and the rules by which they settle its count.
 //!
-//! A second run may be on any other device. After a mismatch the CPU runs until it agrees with
+//! A second run may be on any other device, unless the scrutiny asks for more. After a mismatch the CPU runs until it agrees with
 //! some run, so that two boards with the same fault cannot outvote a sound one.
 
 use std::sync::Arc;
 
+use super::scrutiny::Scrutiny;
 use crate::device::Work;
 use crate::farm::Task;
-use crate::ledger::Source;
+use crate::ledger::{Audit, Independence, Source};
 
 /// One run's answer.
 #[derive(Clone, Debug)]
@@ -41,6 +42,8 @@ pub(super) enum Verdict {
 #[derive(Debug)]
 pub(super) struct Trial {
     pub task: Task,
+    /// Chosen when the first vote comes.
+    pub scrutiny: Scrutiny,
     /// At most four: two boards that disagree, and then the CPU twice.
     pub votes: Vec<Vote>,
     /// The devices that are making the next run.
@@ -51,6 +54,7 @@ impl Trial {
     pub fn new(task: Task) -> Self {
         Self {
             task,
+            scrutiny: Scrutiny::None,
             votes: Vec::new(),
             runners: 0,
         }
@@ -60,16 +64,41 @@ impl Trial {
         match &self.votes[..] {
             [] => Need::Counter,
             // A broken board is likeliest to say zero, so another board's zero proves little.
-            [first] if !first.on_cpu && first.count.unwrap_or(0) > 0 => {
+            [first]
+                if !first.on_cpu
+                    && first.count.unwrap_or(0) > 0
+                    && self.scrutiny != Scrutiny::OtherImplementation =>
+            {
                 Need::AnyoneBut(first.member)
             }
             _ => Need::Cpu,
         }
     }
 
-    /// The next run's work: each run after the first gets an image of its own.
-    pub fn work(&self) -> Work {
-        match self.votes.len() as u64 {
+    /// Whether the next run is the CPU's check on its own tuned counter.
+    pub fn needs_plain_counter(&self) -> bool {
+        self.scrutiny == Scrutiny::OtherImplementation
+            && matches!(&self.votes[..], [first] if first.on_cpu)
+    }
+
+    /// The strongest confirmation that the other votes give to this one.
+    pub fn audit(&self, winner: &Vote) -> Option<Audit> {
+        let agrees = |vote: &&Vote| vote.count == winner.count && !std::ptr::eq(*vote, winner);
+        let audit = |vote: &Vote| Audit {
+            independence: match (winner.on_cpu, vote.on_cpu) {
+                // Ports are opened exclusively, so two members are two boards.
+                (false, false) => Independence::Device,
+                (true, true) if vote.source == winner.source => Independence::Image,
+                _ => Independence::Implementation,
+            },
+            by: Some(Arc::clone(&vote.source)),
+        };
+        self.votes.iter().filter(agrees).map(audit).max()
+    }
+
+    /// A run's work: each run after the first gets an image of its own.
+    pub fn work(&self, run: usize) -> Work {
+        match run as u64 {
             0 => self.task.work,
             run => self.task.work.image(self.task.index + run),
         }
@@ -85,7 +114,7 @@ impl Trial {
         let cpu_differs = |vote: &Vote| vote.on_cpu && vote.count != last.count;
         if last.on_cpu && earlier.iter().any(cpu_differs) {
             Verdict::Void
-        } else if earlier.is_empty() && !self.task.must_confirm
+        } else if earlier.is_empty() && self.scrutiny == Scrutiny::None
             || earlier.iter().any(|vote| vote.count == last.count)
         {
             Verdict::Count(count)
@@ -108,6 +137,7 @@ mod tests {
             work: Work::Position(Position::empty(4).unwrap()),
             must_confirm: true,
         });
+        trial.scrutiny = Scrutiny::AnyDevice;
         trial
             .votes
             .extend(votes.iter().map(|&(member, count)| Vote {

@@ -4,17 +4,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use queens_protocol::layout::COUNT_BITS;
-use rand::Rng;
 
+use super::inquiry::Inquiry;
 use super::trial::{Trial, Verdict, Vote};
 use super::{Role, Scheduler, State};
 use crate::device::{Answer, FAILED_CHECK, Order, Work};
 use crate::farm::{Counted, Task, Workload};
-use crate::ledger::{Finding, FindingKind};
-
-/// The share of gateware's units that is audited by default. One CPU core keeps up with that
-/// share of the fastest board.
-const DEFAULT_AUDIT: f64 = 0.002;
+use crate::ledger::{Finding, FindingKind, Source};
 
 /// Whether an engine may decline this work without being wrong. It checks each slice's table, and
 /// says so if an entry overflowed or a bit flipped.
@@ -34,24 +30,31 @@ impl Scheduler {
             return Ok(());
         }
         member.note(&answer);
-        let vote = Vote {
-            member: number,
-            source: Arc::clone(&member.source),
-            on_cpu: member.is_trusted(),
-            count: answer.count,
-            cycles: answer.cycles,
-        };
         let Some(key) = self.awaiting(answer.job).map(|(key, _)| key) else {
-            return Ok(());
+            return self.take_testimony(number, answer, workload);
         };
         let Some(mut trial) = self.trials.remove(&key) else {
             return Ok(());
         };
-        match trial.votes.is_empty() {
-            true => trial.task.must_confirm |= self.wants_audit(number, answer.engine),
-            false => self.members[number].tally.audits += 1,
+        let member = &self.members[number];
+        trial.votes.push(Vote {
+            member: number,
+            source: match trial.needs_plain_counter() {
+                true => Source::plain_counter(),
+                false => Arc::clone(&member.source),
+            },
+            on_cpu: member.is_trusted(),
+            count: answer.count,
+            cycles: answer.cycles,
+        });
+        if trial.votes.len() == 1 {
+            let Task {
+                work, must_confirm, ..
+            } = trial.task;
+            trial.scrutiny = self.choose_scrutiny(number, &answer, &work, must_confirm);
+        } else {
+            self.members[number].tally.audits += 1;
         }
-        trial.votes.push(vote);
         trial.runners = 0;
         let task = trial.task;
         self.members[number].tally.completions += task.work.solutions(answer.count.unwrap_or(0));
@@ -128,21 +131,6 @@ impl Scheduler {
         self.audits.retain(|key| self.trials.contains_key(key));
     }
 
-    /// The first result of each engine is always audited: known answers are short, and leave the
-    /// depths of its stack untried.
-    fn wants_audit(&mut self, number: usize, engine: u8) -> bool {
-        let member = &mut self.members[number];
-        let default = if member.is_trusted() {
-            0.0
-        } else {
-            DEFAULT_AUDIT
-        };
-        let share = self.settings.audit.unwrap_or(default);
-        let is_first = !member.is_trusted() && member.audited_engines >> engine & 1 == 0;
-        member.audited_engines |= 1 << engine;
-        share > 0.0 && (is_first || self.random.random_bool(share))
-    }
-
     fn retry(&mut self, task: Task) {
         let key = self.open_trial(Task {
             must_confirm: true,
@@ -159,8 +147,8 @@ impl Scheduler {
     ) -> Result<()> {
         let index = trial.task.index;
         let declines = |vote: &Vote| vote.count.is_none() && checks_itself(&trial.task.work);
-        let is_wrong = |vote: &&Vote| vote.count != Some(count) && !declines(vote);
-        for vote in trial.votes.iter().filter(is_wrong) {
+        let is_wrong = |(_, vote): &(usize, &Vote)| vote.count != Some(count) && !declines(vote);
+        for (run, vote) in trial.votes.iter().enumerate().filter(is_wrong) {
             if vote.count.is_none() && count >> COUNT_BITS > 0 {
                 bail!(
                     "unit {index} overflows an engine's counter; split the board with more rings"
@@ -171,6 +159,15 @@ impl Scheduler {
                 .map_or("overflow".into(), |said| said.to_string());
             let reason = format!("it answered {said} to unit {index}, and two runs gave {count}");
             self.quarantine(vote.member, FindingKind::Mismatch, &reason, workload)?;
+            self.inquiries.extend(vote.count.map(|wrong| Inquiry {
+                index,
+                work: trial.work(run),
+                culprit: Arc::clone(&vote.source),
+                wrong,
+                right: count,
+                settled: Vec::new(),
+                witness: None,
+            }));
         }
         let was_declined = trial.votes.iter().any(declines);
         let counts = |vote: &&Vote| {
@@ -186,7 +183,7 @@ impl Scheduler {
             count,
             cycles: vote.cycles,
             source: Arc::clone(&vote.source),
-            confirmed: trial.votes.len() > 1,
+            audit: trial.audit(vote),
         })
     }
 }

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::{Counted, Outlook, Task, Workload};
 use crate::ledger::{
-    Conflict, Finding, FindingKind, Lease, Ledger, Progress, RENEW_EVERY, Record, Source,
-    engine_limits, host_name,
+    Conflict, EVERY_HOST, Finding, FindingKind, Lease, Ledger, Progress, Quarantine, RENEW_EVERY,
+    Record, Source, engine_limits, host_name,
 };
 
 /// What a crash can lose.
@@ -18,9 +18,9 @@ const FIRST_SAVE: Duration = Duration::from_millis(20);
 /// Bounds the memory that leases take.
 const LARGEST_LEASE: u64 = 1 << 16;
 
-/// A device of this host that is in quarantine.
+/// A quarantine that may concern this host.
 struct Bar {
-    reason: String,
+    quarantine: Quarantine,
     /// Whether the ledger has listed it. Until then, its absence from the list is no release.
     listed: bool,
 }
@@ -32,7 +32,7 @@ pub struct LedgerWork {
     tasks: VecDeque<Task>,
     disputes: HashMap<u64, Conflict>,
     records: Vec<Record>,
-    barred: BTreeMap<String, Bar>,
+    barred: Vec<Bar>,
     engine_limits: HashMap<String, u8>,
     progress: Progress,
     total: Option<u128>,
@@ -59,7 +59,7 @@ impl LedgerWork {
             tasks: VecDeque::new(),
             disputes: HashMap::new(),
             records: Vec::new(),
-            barred: BTreeMap::new(),
+            barred: Vec::new(),
             engine_limits: own_limits
                 .map(|limit| (limit.device, limit.engines))
                 .collect(),
@@ -92,9 +92,9 @@ impl LedgerWork {
         self.progress.complete
     }
 
-    /// The units whose result an audit has confirmed, in this run or an earlier one.
-    pub fn units_audited(&self) -> u64 {
-        self.progress.units_confirmed
+    /// How far the run was at the last save, with what earlier runs did.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
     }
 
     /// Stores what is finished and gives back the rest.
@@ -109,13 +109,14 @@ impl LedgerWork {
             self.records.clear();
         }
         self.progress = self.ledger.progress()?;
-        self.barred.retain(|_, bar| !bar.listed);
+        self.total = self.total.filter(|_| self.progress.complete);
+        self.barred.retain(|bar| !bar.listed);
         let host = host_name();
         for quarantine in self.ledger.quarantined()? {
-            if quarantine.host == host {
-                let (reason, listed) = (quarantine.reason, true);
-                self.barred
-                    .insert(quarantine.device, Bar { reason, listed });
+            if quarantine.host == host || quarantine.host == EVERY_HOST {
+                self.unbar(&quarantine.host, &quarantine.device);
+                let listed = true;
+                self.barred.push(Bar { quarantine, listed });
             }
         }
         self.dry = false;
@@ -135,6 +136,11 @@ impl LedgerWork {
             tasks.sort_by_key(|task| task.index % size);
         }
         Ok(())
+    }
+
+    fn unbar(&mut self, host: &str, device: &str) {
+        let is_other = |bar: &Bar| bar.quarantine.host != host || bar.quarantine.device != device;
+        self.barred.retain(is_other);
     }
 
     fn unpack(&mut self, lease: Lease) {
@@ -190,11 +196,11 @@ impl Workload for LedgerWork {
     fn settle(&mut self, counted: Counted) -> Result<()> {
         self.pace[0] += 1;
         let record = Record {
-            confirmed: counted.confirmed,
+            audit: counted.audit,
             ..Record::new(counted.index, counted.count, &counted.source)
         };
         // A result from before the dispute was leased may be unconfirmed, and settles nothing.
-        if record.confirmed
+        if record.is_confirmed()
             && let Some(dispute) = self.disputes.remove(&record.unit)
         {
             return self.arbitrate(dispute, &record);
@@ -210,13 +216,12 @@ impl Workload for LedgerWork {
         if redone > 0 {
             tracing::warn!(
                 device = source.device,
-                "{redone} unconfirmed results will be redone"
+                "{redone} results that rest on it will be redone"
             );
         }
-        if source.host == host_name() {
-            let (reason, listed) = (reason.to_owned(), false);
-            self.barred
-                .insert(source.device.clone(), Bar { reason, listed });
+        if source.host == host_name() || source.host == EVERY_HOST {
+            let (quarantine, listed) = (Quarantine::new(source, reason), false);
+            self.barred.push(Bar { quarantine, listed });
         }
         self.save()
     }
@@ -230,7 +235,7 @@ impl Workload for LedgerWork {
             );
             return Ok(false);
         }
-        self.barred.remove(&source.device);
+        self.unbar(&source.host, &source.device);
         self.save().map(|()| true)
     }
 
@@ -252,8 +257,9 @@ impl Workload for LedgerWork {
         self.close().map(|()| true)
     }
 
-    fn barred(&self, name: &str) -> Option<&str> {
-        self.barred.get(name).map(|bar| bar.reason.as_str())
+    fn barred(&self, source: &Source) -> Option<&Quarantine> {
+        let mut quarantines = self.barred.iter().map(|bar| &bar.quarantine);
+        quarantines.find(|quarantine| quarantine.covers(source))
     }
 
     fn tick(&mut self, now: Duration, idle: bool) -> Result<bool> {

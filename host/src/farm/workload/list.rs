@@ -1,14 +1,19 @@
 //! Workloads without a ledger: a list whose counts are kept, and a stream whose counts are not.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter::{Enumerate, Peekable};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use super::bars::Bars;
 use super::{Counted, Outlook, Task, Workload};
 use crate::device::Work;
-use crate::ledger::{FindingKind, Source};
+use crate::ledger::{Audit, Audits, FindingKind, Quarantine, Source};
+
+/// What a count rests on.
+type Basis = (Arc<Source>, Option<Audit>);
 
 fn task(index: usize, work: Work) -> Task {
     Task {
@@ -43,7 +48,7 @@ impl Workload for NoWork {
         bail!("{} is faulty: {reason}", source.device)
     }
 
-    fn barred(&self, _: &str) -> Option<&str> {
+    fn barred(&self, _: &Source) -> Option<&Quarantine> {
         None
     }
 
@@ -63,8 +68,8 @@ pub(in crate::farm) struct ListWork<'a> {
     /// The units to hand out, last first.
     waiting: Vec<usize>,
     done: usize,
-    unconfirmed: BTreeMap<String, Vec<usize>>,
-    barred: BTreeMap<String, String>,
+    settled: BTreeMap<Basis, Vec<usize>>,
+    bars: Bars,
 }
 
 impl<'a> ListWork<'a> {
@@ -74,9 +79,19 @@ impl<'a> ListWork<'a> {
             counts: vec![0; length],
             waiting: (0..length).rev().collect(),
             done: 0,
-            unconfirmed: BTreeMap::new(),
-            barred: BTreeMap::new(),
+            settled: BTreeMap::new(),
+            bars: Bars::default(),
         }
+    }
+
+    pub fn audits(&self) -> Audits {
+        let mut audits = Audits::default();
+        for ((_, audit), units) in &self.settled {
+            if let Some(audit) = audit {
+                audits.add_many(audit.independence, units.len() as u64);
+            }
+        }
+        audits
     }
 }
 
@@ -90,27 +105,27 @@ impl Workload for ListWork<'_> {
         let index = counted.index as usize;
         self.counts[index] = counted.count;
         self.done += 1;
-        if !counted.confirmed {
-            let device = counted.source.device.clone();
-            self.unconfirmed.entry(device).or_default().push(index);
-        }
+        let basis = (counted.source, counted.audit);
+        self.settled.entry(basis).or_default().push(index);
         Ok(())
     }
 
     fn quarantine(&mut self, source: &Source, _: FindingKind, reason: &str) -> Result<()> {
-        let doubtful = self.unconfirmed.remove(&source.device).unwrap_or_default();
-        self.done -= doubtful.len();
-        self.waiting.extend(doubtful);
-        self.barred.insert(source.device.clone(), reason.to_owned());
+        self.bars.add(source, reason);
+        let is_void = |(source, audit): &Basis, _: &mut _| self.bars.void(source, audit.as_ref());
+        for (_, doubtful) in self.settled.extract_if(.., is_void) {
+            self.done -= doubtful.len();
+            self.waiting.extend(doubtful);
+        }
         Ok(())
     }
 
     fn pardon(&mut self, source: &Source) -> Result<bool> {
-        Ok(self.barred.remove(&source.device).is_some())
+        Ok(self.bars.lift(source))
     }
 
-    fn barred(&self, name: &str) -> Option<&str> {
-        self.barred.get(name).map(String::as_str)
+    fn barred(&self, source: &Source) -> Option<&Quarantine> {
+        self.bars.against(source)
     }
 
     fn tick(&mut self, _: Duration, _: bool) -> Result<bool> {
@@ -128,8 +143,8 @@ pub struct StreamWork<Works: Iterator, Sink> {
     sink: Sink,
     total: usize,
     done: usize,
-    contributors: HashSet<String>,
-    barred: BTreeMap<String, String>,
+    bases: BTreeSet<Basis>,
+    bars: Bars,
 }
 
 impl<Works: Iterator, Sink> StreamWork<Works, Sink> {
@@ -140,8 +155,8 @@ impl<Works: Iterator, Sink> StreamWork<Works, Sink> {
             works: works.enumerate().peekable(),
             sink,
             done: 0,
-            contributors: HashSet::new(),
-            barred: BTreeMap::new(),
+            bases: BTreeSet::new(),
+            bars: Bars::default(),
         }
     }
 }
@@ -157,26 +172,26 @@ where
 
     fn settle(&mut self, counted: Counted) -> Result<()> {
         self.done += 1;
-        if !counted.confirmed && !self.contributors.contains(&counted.source.device) {
-            self.contributors.insert(counted.source.device.clone());
-        }
+        self.bases
+            .insert((Arc::clone(&counted.source), counted.audit.clone()));
         (self.sink)(counted)
     }
 
     fn quarantine(&mut self, source: &Source, _: FindingKind, reason: &str) -> Result<()> {
-        if self.contributors.contains(&source.device) {
-            bail!("{} is faulty: {reason}", source.device);
+        self.bars.add(source, reason);
+        let is_void = |(source, audit): &Basis| self.bars.void(source, audit.as_ref());
+        if self.bases.iter().any(is_void) {
+            bail!("{} is faulty: {reason}", source.device.escape_debug());
         }
-        self.barred.insert(source.device.clone(), reason.to_owned());
         Ok(())
     }
 
     fn pardon(&mut self, source: &Source) -> Result<bool> {
-        Ok(self.barred.remove(&source.device).is_some())
+        Ok(self.bars.lift(source))
     }
 
-    fn barred(&self, name: &str) -> Option<&str> {
-        self.barred.get(name).map(String::as_str)
+    fn barred(&self, source: &Source) -> Option<&Quarantine> {
+        self.bars.against(source)
     }
 
     fn tick(&mut self, _: Duration, idle: bool) -> Result<bool> {

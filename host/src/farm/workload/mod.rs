@@ -1,5 +1,6 @@
 //! Where a farm's units come from, and where their counts go.
 
+mod bars;
 mod ledger;
 mod list;
 
@@ -13,7 +14,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::device::Work;
-use crate::ledger::{Finding, FindingKind, Source};
+use crate::ledger::{Audit, Finding, FindingKind, Quarantine, Source};
 
 /// A unit to count.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +23,7 @@ pub struct Task {
     pub index: u64,
     /// What to count.
     pub work: Work,
-    /// Whether it needs an audit, whatever the share.
+    /// Whether it is in doubt, and so needs the CPU's audit whatever the share.
     pub must_confirm: bool,
 }
 
@@ -37,8 +38,8 @@ pub struct Counted {
     pub cycles: u64,
     /// The device that counted it.
     pub source: Arc<Source>,
-    /// Whether an audit agreed.
-    pub confirmed: bool,
+    /// The recount that agreed, if there was one.
+    pub audit: Option<Audit>,
 }
 
 /// How far a workload is.
@@ -60,7 +61,7 @@ pub trait Workload {
     fn next(&mut self, now: Duration) -> Result<Option<Task>>;
     /// Takes a unit's count.
     fn settle(&mut self, counted: Counted) -> Result<()>;
-    /// Bars a device, and offers its unconfirmed units again.
+    /// Bars a device or a whole design, and offers the units that rest on it again.
     fn quarantine(&mut self, source: &Source, kind: FindingKind, reason: &str) -> Result<()>;
     /// Lets a device that was just barred try again, and tells whether it may.
     fn pardon(&mut self, _source: &Source) -> Result<bool> {
@@ -78,8 +79,8 @@ pub trait Workload {
     fn give_back(&mut self) -> Result<bool> {
         Ok(false)
     }
-    /// Why the device with this name is barred, if it is.
-    fn barred(&self, name: &str) -> Option<&str>;
+    /// What bars this device, if anything does.
+    fn barred(&self, source: &Source) -> Option<&Quarantine>;
     /// Does periodic chores, and tells whether the job is done. `idle` means that every unit
     /// handed out has been settled.
     fn tick(&mut self, now: Duration, idle: bool) -> Result<bool>;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use super::Book;
-use crate::ledger::block::{Block, State};
+use crate::ledger::block::Block;
 use crate::ledger::error::Corrupt;
 use crate::ledger::{Conflict, Lease, RENEW_EVERY, Record};
 
@@ -118,11 +118,14 @@ impl Book {
     fn disputes(&mut self, block: &Block) -> Result<Vec<Conflict>> {
         let mut disputes = Vec::new();
         for (unit, entry) in block.results() {
-            if entry.state == State::Disputed {
+            if entry.is_disputed {
                 let sql = "SELECT count, source, time FROM queens_disputes WHERE unit = $1";
                 let stored = self.record_for(unit, entry)?;
                 // Should damage have taken the other result, a third run still settles the unit.
-                let mut offered = stored.clone();
+                let mut offered = Record {
+                    audit: None,
+                    ..stored.clone()
+                };
                 if let Some(row) = self.database.query(sql, &[unit.into()])?.pop() {
                     offered.count = row.integer(0)?;
                     offered.source = self.source(row.integer(1)?)?;

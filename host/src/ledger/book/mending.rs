@@ -11,9 +11,11 @@ use super::leases::turn;
 use crate::ledger::{DamagedRange, Finding, FindingKind, Record, host_name, unix_time};
 
 impl Book {
-    /// Drops the results of the damaged ranges and puts those back in the queue.
-    pub fn requeue_damaged(&mut self) -> Result<Vec<DamagedRange>> {
+    /// Drops the results of the damaged ranges and puts those back in the queue. Returns them, and
+    /// the number of ranges that were no part of the run.
+    pub fn requeue_damaged(&mut self) -> Result<(Vec<DamagedRange>, u64)> {
         self.reading(|book| book.database.check_structure())?;
+        let foreign = self.writing(Self::drop_foreign)?;
         let damaged = self.check_all(|_| {})?;
         for ranges in damaged.chunks(256) {
             self.writing(|book| ranges.iter().try_for_each(|range| book.clear(range)))?;
@@ -21,7 +23,42 @@ impl Book {
         // What a damaged block once added to the tallies can no longer be read from it.
         self.recount()?;
         self.note_repair(damaged.len() as u64)?;
-        Ok(damaged)
+        Ok((damaged, foreign))
+    }
+
+    /// Drops what a worker of another run has written outside this one's ranges, and returns the
+    /// number of ranges. What it wrote inside them fails its checksum.
+    fn drop_foreign(&mut self) -> Result<u64> {
+        let (plan, mut ranges) = (self.run.plan.clone(), BTreeSet::new());
+        for range in self
+            .database
+            .integers("SELECT number FROM queens_ranges", &[])?
+        {
+            if !plan.has_range(range) {
+                let sql = "DELETE FROM queens_ranges WHERE number = $1";
+                self.database.query(sql, &[range.into()])?;
+                ranges.insert(range);
+            }
+        }
+        for place in self
+            .database
+            .integers("SELECT turn FROM queens_queue", &[])?
+        {
+            if self.range_in(place).is_err() {
+                let sql = "DELETE FROM queens_queue WHERE turn = $1";
+                self.database.query(sql, &[place.into()])?;
+                ranges.insert(turn(place));
+            }
+        }
+        for unit in self
+            .database
+            .integers("SELECT unit FROM queens_disputes", &[])?
+        {
+            if !plan.has_unit(unit) {
+                self.end_dispute(unit)?;
+            }
+        }
+        Ok(ranges.len() as u64)
     }
 
     fn clear(&mut self, damaged: &DamagedRange) -> Result<()> {

@@ -19,7 +19,7 @@ use anyhow::{Result, ensure};
 use self::sources::Sources;
 use self::tallies::Changes;
 use super::database::{Database, Purpose};
-use super::error::Contention;
+use super::error::{Contention, Replaced};
 use super::lock::Lock;
 use super::schema::Run;
 use super::{Finding, Lease, Ledger, Progress, Quarantine, Record, Recorded, Source, Throughput};
@@ -34,6 +34,8 @@ pub struct Book {
     database: Box<dyn Database>,
     run: Run,
     writable: bool,
+    /// Whether the database has held this run, so that every transaction must find it there.
+    is_stored: bool,
     /// This worker's name in the queue.
     holder: u64,
     /// The leased ranges, each with the units for which no result was offered yet.
@@ -54,6 +56,7 @@ impl Book {
             strata: tallies::strata(&run.plan),
             run,
             writable,
+            is_stored: true,
             holder: rand::random(),
             held: BTreeMap::new(),
             sources: Sources::default(),
@@ -69,6 +72,7 @@ impl Book {
         action: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(Self, T)> {
         let mut book = Self::new(database, Run::new(plan), true);
+        book.is_stored = false;
         let outcome = book.transaction(Purpose::Create, |book| {
             match Run::read(&mut *book.database)? {
                 Some(run) if run.plan == *plan => book.run = run,
@@ -82,6 +86,7 @@ impl Book {
             }
             action(book)
         })?;
+        book.is_stored = true;
         Ok((book, outcome))
     }
 
@@ -96,11 +101,11 @@ impl Book {
         self.run.id
     }
 
-    /// Fails if the database has come back with another ledger in it.
-    pub fn check_identity(&mut self) -> Result<()> {
-        let run = self.reading(|book| Run::read(&mut *book.database))?;
-        let same = run.is_some_and(|run| run.id == self.run.id);
-        ensure!(same, "the database no longer holds this run's ledger");
+    /// Fails if another ledger has taken this one's place, as it may have while a worker was
+    /// paused. On a server, reading the row also keeps its table from being dropped meanwhile.
+    fn check_identity(&mut self) -> Result<()> {
+        let is_same = !self.is_stored || Run::stored_id(&mut *self.database)? == self.run.id;
+        ensure!(is_same, Replaced);
         Ok(())
     }
 
@@ -112,6 +117,7 @@ impl Book {
         let allowed = self.writable || purpose == Purpose::Read;
         ensure!(allowed, "the ledger is open for reading only");
         let outcome = self.database.begin(purpose).and_then(|()| {
+            self.check_identity()?;
             let outcome = action(self)?;
             self.store_changes()?;
             // A reader has nothing to commit, and SQLite refuses to once it has met damage.

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::Book;
-use crate::ledger::block::{Entry, State};
+use crate::ledger::block::Stored;
 use crate::ledger::error::Corrupt;
-use crate::ledger::{Record, Source};
+use crate::ledger::{Audit, Independence, Record, Source};
 
 /// The sources looked up so far.
 #[derive(Default)]
 pub(super) struct Sources {
     numbers: HashMap<Arc<Source>, u64>,
     by_number: HashMap<u64, Arc<Source>>,
+    independence: HashMap<(u64, u64), Option<Independence>>,
     /// Results come in long stretches from one source.
     last: Option<(Arc<Source>, u64)>,
 }
@@ -67,26 +68,38 @@ impl Book {
         Ok(source)
     }
 
-    pub(super) fn entry_for(&mut self, record: &Record) -> Result<Entry> {
-        Ok(Entry {
-            state: if record.confirmed {
-                State::Confirmed
-            } else {
-                State::Computed
-            },
+    /// What it proves that two sources have each given the same count. That the same source has
+    /// is no evidence, since results are copied and delivered twice.
+    pub(super) fn independence(&mut self, one: u64, other: u64) -> Result<Option<Independence>> {
+        if let Some(&known) = self.sources.independence.get(&(one, other)) {
+            return Ok(known);
+        }
+        let independence = self.source(one)?.independence_of(&*self.source(other)?);
+        let independence = independence.filter(|&kind| kind >= Independence::Device);
+        self.sources.independence.insert((one, other), independence);
+        Ok(independence)
+    }
+
+    pub(super) fn entry_for(&mut self, record: &Record) -> Result<Stored> {
+        let auditor = record.audit.as_ref().and_then(|audit| audit.by.as_ref());
+        Ok(Stored {
+            auditor: auditor.map(|by| self.source_number(by)).transpose()?,
             count: record.count,
             source: self.source_number(&record.source)?,
             minute: record.time / 60,
+            is_disputed: false,
+            independence: record.independence(),
         })
     }
 
-    pub(super) fn record_for(&mut self, unit: u64, entry: Entry) -> Result<Record> {
+    pub(super) fn record_for(&mut self, unit: u64, entry: Stored) -> Result<Record> {
+        let by = entry.auditor.map(|by| self.source(by)).transpose()?;
         Ok(Record {
             unit,
             count: entry.count,
             source: self.source(entry.source)?,
             time: entry.minute * 60,
-            confirmed: entry.state == State::Confirmed,
+            audit: (entry.independence).map(|independence| Audit { independence, by }),
         })
     }
 }

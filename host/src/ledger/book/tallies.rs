@@ -2,6 +2,9 @@
 //!
 //! Units differ in work by orders of magnitude, and neighbours are alike. So the run is cut into
 //! strata of neighbours, and the work left in each is estimated from the units done in it.
+//!
+//! A stratum has a further row for each known kind of audit, with only `confirmed` filled in. The
+//! first release passes over those rows, since nothing is done in them.
 
 use std::collections::BTreeMap;
 
@@ -9,9 +12,9 @@ use anyhow::Result;
 
 use super::Book;
 use super::blocks::after;
-use crate::ledger::block::{Block, State};
+use crate::ledger::block::Block;
 use crate::ledger::database::Value;
-use crate::ledger::{Progress, Record, Throughput};
+use crate::ledger::{Audits, Independence, Progress, Record, Throughput};
 use crate::plan::Plan;
 
 const STRATA: u64 = 64;
@@ -21,7 +24,7 @@ const STRATA: u64 = 64;
 const INTERVALS_PER_AGE: u64 = 32;
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct StratumSums {
     done: i64,
     confirmed: i64,
     work: f64,
@@ -38,7 +41,7 @@ struct Delivery {
 /// share these rows.
 #[derive(Default)]
 pub(super) struct Changes {
-    tallies: BTreeMap<u64, Tally>,
+    tallies: BTreeMap<u64, StratumSums>,
     /// By the interval's start and the source.
     deliveries: BTreeMap<(u64, u64), Delivery>,
     /// The time of an import's first result, which stands in for the start of its run.
@@ -47,6 +50,10 @@ pub(super) struct Changes {
 
 fn stratum(plan: &Plan, range: u64) -> u64 {
     range * STRATA / plan.range_count()
+}
+
+fn audit_row(stratum: u64, independence: Independence) -> u64 {
+    stratum + STRATA * independence as u64
 }
 
 /// The number of a plan's units in each stratum.
@@ -63,6 +70,7 @@ impl Book {
     pub(super) fn tally(&mut self, before: &Block, after: &Block) {
         let stratum = stratum(&self.run.plan, after.range);
         let tally = self.changes.tallies.entry(stratum).or_default();
+        let mut audits = BTreeMap::new();
         for (block, sign) in [(before, -1), (after, 1)] {
             for entry in block
                 .entries
@@ -71,9 +79,18 @@ impl Book {
                 .filter(|entry| entry.stands())
             {
                 tally.done += sign;
-                tally.confirmed += sign * i64::from(entry.state == State::Confirmed);
+                tally.confirmed += sign * i64::from(entry.independence.is_some());
                 tally.work += sign as f64 * (entry.count as f64 + 1.0);
+                if let Some(kind) = entry
+                    .independence
+                    .filter(|&kind| kind > Independence::Unknown)
+                {
+                    *audits.entry(audit_row(stratum, kind)).or_insert(0) += sign;
+                }
             }
+        }
+        for (row, change) in audits.into_iter().filter(|&(_, change)| change != 0) {
+            self.changes.tallies.entry(row).or_default().confirmed += change;
         }
     }
 
@@ -81,6 +98,16 @@ impl Book {
     pub(super) fn recount(&mut self) -> Result<()> {
         let plan = self.run.plan.clone();
         let ranges: Vec<_> = plan.ranges().collect();
+        let sql = "DELETE FROM queens_tallies WHERE stratum % $1 = $2";
+        let is_unused = |&stratum: &u64| self.strata[stratum as usize] == 0;
+        let unused: Vec<_> = (0..STRATA).filter(is_unused).collect();
+        self.writing(|book| {
+            let mut clear =
+                |stratum: u64| book.database.query(sql, &[STRATA.into(), stratum.into()]);
+            unused
+                .iter()
+                .try_for_each(|&stratum| clear(stratum).map(drop))
+        })?;
         for ranges in ranges.chunk_by(|&one, &other| stratum(&plan, one) == stratum(&plan, other)) {
             self.writing(|book| book.recount_stratum(ranges[0], ranges[ranges.len() - 1]))?;
         }
@@ -93,6 +120,10 @@ impl Book {
             "INSERT INTO queens_tallies VALUES ($1, 0, 0, 0) ON CONFLICT (stratum)
              DO UPDATE SET done = 0, confirmed = 0, work = 0",
             &[stratum(&self.run.plan, last).into()],
+        )?;
+        self.database.query(
+            "DELETE FROM queens_tallies WHERE stratum >= $1 AND stratum % $1 = $2",
+            &[STRATA.into(), stratum(&self.run.plan, last).into()],
         )?;
         while from <= last {
             let rows = self.page(from)?;
@@ -193,6 +224,22 @@ impl Book {
         intervals.collect()
     }
 
+    /// Divides the confirmed results by kind. Those that no row accounts for are of unknown kind.
+    fn audits(&mut self, mut confirmed: u64) -> Result<Audits> {
+        let sql = "SELECT stratum / $1, CAST(sum(confirmed) AS {integer}) FROM queens_tallies
+                   WHERE stratum >= $1 AND confirmed > 0 GROUP BY 1 ORDER BY 1";
+        let mut audits = Audits::default();
+        for row in self.database.query(sql, &[STRATA.into()])? {
+            if let Some(independence) = Independence::from_number(row.integer(0)?) {
+                let units = row.integer(1)?.min(confirmed);
+                audits.add_many(independence, units);
+                confirmed -= units;
+            }
+        }
+        audits.add_many(Independence::Unknown, confirmed);
+        Ok(audits)
+    }
+
     pub(super) fn measure_progress(&mut self) -> Result<Progress> {
         let mut count = |sql| self.database.integer(sql, &[]);
         let queued = count("SELECT turn FROM queens_queue ORDER BY turn LIMIT 1")?;
@@ -219,6 +266,7 @@ impl Book {
             left[stratum] -= done;
             means.push((stratum, work / done.max(1) as f64));
         }
+        progress.audits = self.audits(progress.units_confirmed)?;
         // A stratum with no results yet is taken to be like the nearest one that has some.
         let work_left = |(stratum, &units): (usize, &u64)| {
             let nearest = means

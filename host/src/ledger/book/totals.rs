@@ -6,7 +6,7 @@ use super::Book;
 use super::blocks::{LOST_RESULTS, after};
 use super::leases::turn;
 use crate::ledger::block::Block;
-use crate::ledger::{Damage, DamagedRange, published};
+use crate::ledger::{Contradiction, Damage, DamagedRange, published};
 
 impl Book {
     pub(super) fn checked_total(&mut self) -> Result<Option<u128>> {
@@ -38,7 +38,7 @@ impl Book {
         if complete < plan.range_count() {
             return Ok(None);
         }
-        let total = plan.total(total)?;
+        let total = (plan.total(total)).map_err(|error| Contradiction(error.to_string()))?;
         published::compare(plan.n(), total)?;
         Ok(Some(total))
     }

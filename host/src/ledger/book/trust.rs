@@ -4,6 +4,7 @@
 //! transactions. The quarantine is stored first and marked `revoked` last: whoever finds it unmarked
 //! after a crash finishes the job, and until then no total is given.
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -12,24 +13,69 @@ use serde::de::value::{Error, StrDeserializer};
 
 use super::Book;
 use super::blocks::after;
-use crate::ledger::block::{Entry, State, suspect_bit};
+use crate::ledger::audit::Suspicion;
+use crate::ledger::block::{Stored, suspect_bit};
 use crate::ledger::database::Row;
 use crate::ledger::{Finding, FindingKind, Quarantine, RENEW_EVERY, Source, unix_time};
 
-/// The numbers of the sources in quarantine.
-pub(super) struct Barred(Vec<u64>);
+/// The quarantines, and what they make of each source.
+pub(super) struct Barred {
+    quarantines: Vec<Quarantine>,
+    /// Empty while nothing is in quarantine.
+    sources: HashMap<u64, Option<Suspicion>>,
+}
 
 impl Barred {
-    /// Whether a result rests on nothing but the word of a quarantined device.
-    pub(super) fn taints(&self, entry: &Entry) -> bool {
-        entry.state != State::Confirmed && self.0.contains(&entry.source)
+    /// Whether a result rests on nothing but the word of devices in quarantine.
+    pub(super) fn taints(&self, entry: &Stored) -> bool {
+        if self.quarantines.is_empty() {
+            return false;
+        }
+        let suspicion = |source| *self.sources.get(&source)?;
+        let auditor = entry.auditor.and_then(suspicion);
+        Suspicion::voids(suspicion(entry.source), auditor, entry.independence)
+    }
+
+    /// The bits to look for in the ranges' suspects, or none if every range must be read. The
+    /// first release set no bit for a confirmed result, which a design's quarantine can void.
+    fn bits(&self) -> Option<u64> {
+        let mut suspects = self.sources.iter();
+        suspects.try_fold(0, |bits, (&source, suspicion)| match suspicion {
+            None => Some(bits),
+            Some(Suspicion::Device) => Some(bits | suspect_bit(source)),
+            Some(Suspicion::Design) => None,
+        })
     }
 }
 
 impl Book {
     pub(super) fn barred(&mut self) -> Result<Barred> {
-        let sql = "SELECT id FROM queens_quarantine JOIN queens_sources USING (host, device)";
-        self.database.integers(sql, &[]).map(Barred)
+        let mut barred = Barred {
+            quarantines: self.list_quarantined()?,
+            sources: HashMap::new(),
+        };
+        if !barred.quarantines.is_empty() {
+            let sources = self
+                .database
+                .integers("SELECT id FROM queens_sources", &[])?;
+            self.judge_sources(sources, &mut barred)?;
+        }
+        Ok(barred)
+    }
+
+    /// Makes sure that `barred` knows these sources, which may be newer than it is.
+    pub(super) fn judge_sources(
+        &mut self,
+        numbers: impl IntoIterator<Item = u64>,
+        barred: &mut Barred,
+    ) -> Result<()> {
+        for number in numbers {
+            if !barred.quarantines.is_empty() && !barred.sources.contains_key(&number) {
+                let suspicion = Suspicion::of(&*self.source(number)?, &barred.quarantines);
+                barred.sources.insert(number, suspicion);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn bar(&mut self, source: &Source, reason: &str) -> Result<()> {
@@ -40,8 +86,8 @@ impl Book {
         Ok(())
     }
 
-    /// Returns whether the quarantine is new.
-    fn add_quarantine(&mut self, quarantine: &Quarantine) -> Result<bool> {
+    /// Stores a quarantine inside the caller's transaction, and returns whether it is new.
+    pub fn add_quarantine(&mut self, quarantine: &Quarantine) -> Result<bool> {
         let Quarantine {
             host,
             device,
@@ -102,14 +148,16 @@ impl Book {
             return Ok(0);
         }
         let barred = self.reading(Self::barred)?;
-        let bits = (barred.0.iter()).fold(0, |bits, &source| bits | suspect_bit(source));
+        let bits = barred.bits();
+        let (bits, reads_all) = (bits.unwrap_or(0), u64::from(bits.is_none()));
         let (mut from, mut revoked, mut renewed) = (0, 0, Instant::now());
         loop {
             let ranges = self.reading(|book| {
                 book.database.integers(
-                    "SELECT number FROM queens_ranges WHERE number >= $1 AND (suspects & $2) <> 0
+                    "SELECT number FROM queens_ranges
+                     WHERE number >= $1 AND ((suspects & $2) <> 0 OR $3 = 1)
                      ORDER BY number LIMIT 256",
-                    &[from.into(), bits.into()],
+                    &[from.into(), bits.into(), reads_all.into()],
                 )
             })?;
             let Some(&last) = ranges.last() else { break };

@@ -20,7 +20,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use self::settings::Settings;
 pub use self::settings::without_password;
 use super::database::{Database, Purpose, Row, Value, translate};
-use super::error::{Contention, Corrupt, Unavailable};
+use super::error::{Contention, Corrupt, Replaced, Unavailable};
 
 /// How long the server may take to answer a statement.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -203,6 +203,7 @@ fn explain(error: tokio_postgres::Error) -> anyhow::Error {
     match code {
         "40001" | "40P01" => Contention.into(),
         "XX001" | "XX002" => Corrupt(message).into(),
+        "42P01" if message.contains("queens_run") => Replaced.into(),
         _ if passing.iter().any(|class| code.starts_with(class)) => Unavailable(message).into(),
         _ => anyhow!("the server says: {message}"),
     }

@@ -11,14 +11,14 @@ use queens_protocol::{Identity, Progress, Report, Status, UnitResult, colours};
 use super::Resettable;
 use super::intake::{Command, Intake, Queued};
 use super::supply::{Supply, Symptom};
-use crate::device::work::CYCLES_PER_COMPLETION;
-use crate::device::{ByteStream, Clock, Cpu, Work, frames};
+use queens::device::{ByteStream, Clock, Cpu, Work, factor};
 
 const BEAT: Duration = Duration::from_millis(250);
 /// As a USB bridge does, the model hands over its bytes in bursts.
 const LATENCY: Duration = Duration::from_millis(16);
 
 const REMEMBERED: usize = 16;
+const CYCLES_PER_COMPLETION: f64 = 20.0;
 
 /// Given an engine, its work and the true count: the count to report, and the time it takes.
 pub type Behaviour = Box<dyn FnMut(u8, &Work, u64) -> (Option<u64>, Duration) + Send>;
@@ -156,7 +156,7 @@ impl ModelBoard {
         let result = UnitResult {
             engine,
             tag,
-            count: count.map(|count| count / frames::factor(&work)),
+            count: count.map(|count| count / factor(&work)),
             cycles: time.as_millis() as u64 * u64::from(self.identity.clock_khz),
         };
         self.engines[usize::from(engine)] = Some((now + time, result));

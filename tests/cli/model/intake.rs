@@ -4,7 +4,7 @@ use queens_protocol::{FrameError, Masks, colours};
 use queens_puzzle::Position;
 use queens_puzzle::colours::{Slices, Unit};
 
-use crate::device::Work;
+use queens::device::Work;
 
 #[derive(Clone, Copy)]
 pub(super) struct Queued {

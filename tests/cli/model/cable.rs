@@ -8,7 +8,7 @@ use std::time::Duration;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::device::{ByteStream, Clock, Connector, Fault};
+use queens::device::{ByteStream, Clock, Connector, Fault};
 
 /// A board with a reset button.
 pub trait Resettable: ByteStream {
