@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 pub mod board;
+pub mod certificate;
 pub mod commands;
 pub mod device;
 pub mod ending;

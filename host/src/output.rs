@@ -37,6 +37,17 @@ pub fn on_one_line(name: impl Display) -> String {
     printable(name).replace('\n', "\\n")
 }
 
+/// A [`printable`] name as a CSV field that a spreadsheet will not take for a formula.
+pub fn csv_text(name: &str) -> String {
+    let name = printable(name);
+    let is_formula = name.starts_with(['=', '+', '-', '@', '\t']);
+    if !is_formula && !name.contains([',', ';', '"', '\n']) {
+        return name;
+    }
+    let guard = if is_formula { "'" } else { "" };
+    format!("\"{guard}{}\"", name.replace('"', "\"\""))
+}
+
 /// Whether this is a regular file that begins as every SQLite database does.
 pub fn is_database(path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();

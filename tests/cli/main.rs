@@ -2,6 +2,7 @@
 
 mod boards;
 mod cpu;
+mod evidence;
 mod farm;
 mod ledger;
 mod model;

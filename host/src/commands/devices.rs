@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::board::Board;
 use crate::device::{Fault, is_simulated, listen};
 use crate::method::MethodName;
+use crate::output::{on_one_line, printable};
 use crate::usb::{Listing, SystemUsb, Usb, UsbPort};
 
 /// Long enough for a heartbeat at each usual baud rate.
@@ -55,9 +56,9 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         writeln!(
             out,
             "{}{}  {}",
-            entry.path,
+            on_one_line(entry.path),
             place.unwrap_or_default(),
-            entry.state().1
+            printable(entry.state().1)
         )?;
     }
     Ok(())

@@ -67,7 +67,11 @@ fn print(findings: &[Finding], out: &mut impl Write) -> std::io::Result<()> {
     let mut last_fix = None;
     for finding in findings {
         let severity = format!("{:?}", finding.severity).to_lowercase();
-        writeln!(out, "{severity:<8}{}", finding.finding)?;
+        writeln!(
+            out,
+            "{severity:<8}{}",
+            crate::output::printable(&finding.finding)
+        )?;
         if let Some(fix) = finding.fix.as_ref().filter(|&fix| last_fix != Some(fix)) {
             writeln!(out, "{fix}")?;
             last_fix = Some(fix);

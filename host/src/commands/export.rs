@@ -7,9 +7,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::destination::check_destination;
-use crate::ledger::{self, Access, Ledger, Location};
-use crate::output::{printable, remark, write_to};
-use crate::q27;
+use crate::ledger::{self, Access, Ledger, Location, Summary};
+use crate::output::{csv_text, remark, write_to};
+use crate::{certificate, q27};
 
 #[derive(Debug, Args)]
 pub struct Arguments {
@@ -18,7 +18,7 @@ pub struct Arguments {
     /// What to write
     #[arg(long, default_value = "csv")]
     format: Format,
-    /// The file to write, or - for standard output
+    /// The file to write, or - for standard output; for a certificate, the folder
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
     /// Leave out the units without a result, as CSV always does
@@ -32,28 +32,37 @@ enum Format {
     Csv,
     /// The Q27 project's database, for a run with two rings
     Q27,
+    /// A finished run as a folder to publish: every unit, its SHA-256, and the provenance
+    Certificate,
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     check_destination(&arguments.ledger, &arguments.out, json)?;
     let mut ledger = ledger::open(&arguments.ledger, Access::Read)?;
-    let progress = ledger.progress()?;
-    let exported = write_to(&arguments.out, |out| {
-        let exported = match arguments.format {
-            Format::Csv => write_csv(&mut *ledger, out)?,
-            Format::Q27 => q27::write(&mut *ledger, arguments.done_only, out)?,
-        };
-        // A range that is gone altogether has no checksum to fail, and must not pass for undone.
-        if exported < progress.units_done {
-            ledger.total()?;
-        }
-        Ok(exported)
-    })?;
-    let (plan, units) = (ledger.plan(), progress.units_total);
+    let summary = Summary::even_if_contradicted(&mut *ledger)?;
+    let (plan, units) = (&summary.plan, summary.progress.units_total);
+    let mut digest = None;
+    let exported = if let Format::Certificate = arguments.format {
+        let mut provenance = certificate::write(&mut *ledger, &summary, &arguments.out)?;
+        digest = Some(provenance["sha256"].take());
+        units
+    } else {
+        write_to(&arguments.out, |out| {
+            let exported = match arguments.format {
+                Format::Q27 => q27::write(&mut *ledger, arguments.done_only, out)?,
+                _ => write_csv(&mut *ledger, out)?,
+            };
+            // A range that is gone altogether has no checksum to fail, and must not pass for undone.
+            if exported < summary.progress.units_done {
+                ledger.total()?;
+            }
+            Ok(exported)
+        })?
+    };
     if json {
         let mut fields = serde_json::json!({
             "n": plan.n(),
-            "complete": exported == units && plan.shard().is_none(),
+            "complete": exported == units && summary.total.is_some(),
             "units_done": exported,
             "units_total": units,
         });
@@ -61,14 +70,22 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
             fields["shard"] = shard.to_string().into();
             fields["shard_complete"] = (exported == units).into();
         }
+        if let Some(digest) = digest {
+            fields["sha256"] = digest;
+        }
         writeln!(std::io::stdout(), "{fields}")?;
+    } else if let Some(digest) = digest.as_ref().and_then(|digest| digest.as_str()) {
+        let folder = arguments.out.display();
+        remark(format_args!(
+            "{folder} holds the certificate of {plan}; its {units} units have the SHA-256 {digest}"
+        ));
     }
     if exported < units {
         remark(format_args!(
             "the run is unfinished: {exported} of {units} units have a result"
         ));
     }
-    Ok(())
+    summary.ensure_uncontradicted()
 }
 
 /// Returns the number of results.
@@ -100,7 +117,7 @@ fn write_csv(ledger: &mut dyn Ledger, out: &mut dyn Write) -> Result<u64> {
         }
         let source = &record.source;
         let [host, device, design] =
-            [&source.host, &source.device, &source.design].map(|name| text(name));
+            [&source.host, &source.device, &source.design].map(|name| csv_text(name));
         let time = jiff::Timestamp::from_second(record.time as i64)?;
         write!(out, "{},{},{},", unit.weight(), record.count, record.unit)?;
         writeln!(
@@ -111,15 +128,4 @@ fn write_csv(ledger: &mut dyn Ledger, out: &mut dyn Write) -> Result<u64> {
         exported += 1;
     }
     Ok(exported)
-}
-
-/// A name as a CSV field that a spreadsheet will not take for a formula.
-fn text(name: &str) -> String {
-    let name = printable(name);
-    let is_formula = name.starts_with(['=', '+', '-', '@', '\t']);
-    if !is_formula && !name.contains([',', ';', '"', '\n']) {
-        return name;
-    }
-    let guard = if is_formula { "'" } else { "" };
-    format!("\"{guard}{}\"", name.replace('"', "\"\""))
 }

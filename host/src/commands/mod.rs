@@ -63,7 +63,7 @@ enum Command {
     Merge(merge::Arguments),
     /// Write a ledger's results for other programs
     Export(export::Arguments),
-    /// Add the results of a Q27 database to a ledger
+    /// Add the results of a Q27 database or a certificate to a ledger
     Import(import::Arguments),
     /// Write a run's progress, throughput, audits and heat map as one HTML page
     Report(report::Arguments),
@@ -71,7 +71,7 @@ enum Command {
     Backup(backup::Arguments),
     /// Requeue the damaged ranges of a ledger
     Repair(repair::Arguments),
-    /// Recount a ledger's stored results
+    /// Recount the results of a ledger, a certificate or a CSV file
     Verify(verify::Arguments),
     /// Let a quarantined device work again, or use all its engines
     Release(release::Arguments),

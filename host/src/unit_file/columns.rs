@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
-use queens_puzzle::colours::{RowSet, Slices};
+use queens_puzzle::colours::{self, RowSet, Slices};
 use queens_puzzle::coronal::{NUMBER_NAMES, Unit};
 
-use super::numbers::{hexadecimal, mask, small};
-use super::{Kind, Row};
+use super::numbers::{count, hexadecimal, mask, small};
+use super::{Kind, Row, Stated};
 use crate::farm::rings;
 
 /// The columns by which a header tells its kind.
@@ -17,6 +17,9 @@ const MARKS: [(&str, Kind); 4] = [
     ("rowset_hex", Kind::RowSets),
 ];
 
+const COUNT_NAMES: [&str; 3] = ["completions", "count", SCALED];
+const SCALED: &str = "scaled_count";
+
 /// Where a header puts each number.
 pub(super) struct Columns {
     pub kind: Kind,
@@ -24,6 +27,7 @@ pub(super) struct Columns {
     n: usize,
     /// In the order of the kind's names.
     numbers: Vec<Option<usize>>,
+    counts: Vec<(usize, &'static str)>,
     /// The least and the most fields that a row can have.
     pub widths: (usize, usize),
 }
@@ -96,8 +100,15 @@ impl Columns {
             .iter()
             .flatten()
             .filter(|&&place| place + 1 < header.len());
+        let count_at = |(at, field)| {
+            Some((
+                at,
+                COUNT_NAMES.into_iter().find(|name| is_named(field, name))?,
+            ))
+        };
         Ok(Self {
             kind,
+            counts: header.iter().enumerate().filter_map(count_at).collect(),
             has_weights: header.iter().any(|field| is_named(field, "weight")),
             n,
             widths: (
@@ -125,6 +136,31 @@ impl Columns {
         };
         let is_error_cell = remark.starts_with(|next: char| next.is_uppercase() || next == '#');
         row.len() < self.widths.0 || self.n == 0 && !is_error_cell
+    }
+
+    pub fn count_column(&self) -> Result<(usize, &'static str)> {
+        match self.counts[..] {
+            [only] => Ok(only),
+            [] => bail!("there is no column completions, count or scaled_count to check"),
+            [(_, one), (_, other), ..] => bail!("both {one} and {other} give a count; keep one"),
+        }
+    }
+
+    pub fn stated(&self, record: &StringRecord, row: Row, line: u64) -> Result<Stated> {
+        let (at, name) = self.count_column()?;
+        let scaled = match row {
+            _ if name != SCALED => None,
+            Row::Unit(unit) if unit.n().is_multiple_of(2) => {
+                let (rows, columns) = (unit.even_rows().into(), unit.even_columns().into());
+                Some(colours::Unit::new(unit.n(), rows, columns)?)
+            }
+            _ => bail!("only a whole colour unit of an even N has a {SCALED}"),
+        };
+        Ok(Stated {
+            line,
+            count: count(name, record.get(at).unwrap_or_default())?,
+            scaled,
+        })
     }
 
     pub fn row(&self, row: &StringRecord) -> Result<Row> {

@@ -7,7 +7,7 @@ mod table;
 use std::path::Path;
 
 use anyhow::Result;
-use queens_puzzle::colours::{RowSet, Slices};
+use queens_puzzle::colours::{self, RowSet, Slices};
 use queens_puzzle::coronal;
 
 use crate::device::Work;
@@ -56,10 +56,31 @@ pub struct UnitFile {
     largest: Option<String>,
 }
 
+/// The count that a file states for a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Stated {
+    /// The row's line, from 1.
+    pub line: u64,
+    /// Its `completions`, `count` or `scaled_count`.
+    pub count: u64,
+    /// The unit of a run that the row is, if the count is scaled.
+    pub scaled: Option<colours::Unit>,
+}
+
 /// The units in a file, or on standard input for `-`. Every error is bad input, and names its line.
 pub fn read(path: &Path) -> Result<UnitFile> {
+    read_with(path, None)
+}
+
+/// The same, with the count that each row must state.
+pub fn read_with_counts(path: &Path) -> Result<(UnitFile, Vec<Stated>)> {
+    let mut counts = Vec::new();
+    Ok((read_with(path, Some(&mut counts))?, counts))
+}
+
+fn read_with(path: &Path, counts: Option<&mut Vec<Stated>>) -> Result<UnitFile> {
     let (name, text) = text::read(path, MOST_BYTES)?;
-    let parsed = table::parse(&text::tidy(&text));
+    let parsed = table::parse(&text::tidy(&text), counts);
     let mut file = parsed.map_err(|error| bad_input(format!("{name}: {error:#}")))?;
     file.largest = file.largest.map(|line| format!("{name}: {line}"));
     Ok(file)

@@ -29,10 +29,8 @@ pub(super) fn small(name: &str, field: &str) -> Result<u8> {
     })
 }
 
-/// A mask in decimal, or with `0x` or `0b` before it.
-pub(super) fn mask(name: &str, field: &str) -> Result<u64> {
-    ensure!(!field.is_empty(), "{name} is missing");
-    // 11.000 is eleven in one country, and eleven thousand in the next.
+/// 11.000 is eleven in one country, and eleven thousand in the next.
+fn refuse_grouping(name: &str, field: &str) -> Result<()> {
     let is_grouped = field
         .rsplit_once([',', '.'])
         .is_some_and(|(before, after)| {
@@ -43,6 +41,28 @@ pub(super) fn mask(name: &str, field: &str) -> Result<u64> {
         "{name} is {}; write it without a separator between the thousands",
         shown(field)
     );
+    Ok(())
+}
+
+/// A number of solutions, to the last digit. With an exponent, it may have been rounded.
+pub(super) fn count(name: &str, field: &str) -> Result<u64> {
+    ensure!(!field.is_empty(), "{name} is missing");
+    refuse_grouping(name, field)?;
+    let (digits, decimals) = field.split_once([',', '.']).unwrap_or((field, ""));
+    let is_whole = decimals.bytes().all(|digit| digit == b'0');
+    digits.parse().ok().filter(|_| is_whole).ok_or_else(|| {
+        anyhow!(
+            "{name} is {}, not a whole number in plain digits; a spreadsheet must keep that column \
+             as text",
+            shown(field)
+        )
+    })
+}
+
+/// A mask in decimal, or with `0x` or `0b` before it.
+pub(super) fn mask(name: &str, field: &str) -> Result<u64> {
+    ensure!(!field.is_empty(), "{name} is missing");
+    refuse_grouping(name, field)?;
     let number = match (strip_prefix(field, "0x"), strip_prefix(field, "0b")) {
         (Some(digits), _) => u64::from_str_radix(digits, 16).ok(),
         (_, Some(digits)) => u64::from_str_radix(digits, 2).ok(),

@@ -5,7 +5,7 @@ use csv::{ReaderBuilder, StringRecord};
 use queens_puzzle::coronal::NUMBER_NAMES;
 
 use super::columns::{Columns, is_header};
-use super::{Kind, UnitFile};
+use super::{Kind, Stated, UnitFile};
 
 /// Row sets are counted slice by slice, and each slice's count is kept to the end. This is some
 /// 5,000 row sets of N = 29.
@@ -47,7 +47,8 @@ fn find_header(text: &str) -> Option<(usize, u8)> {
     None
 }
 
-pub(super) fn parse(text: &str) -> Result<UnitFile> {
+/// With `counts`, each row must state one, and it is added there.
+pub(super) fn parse(text: &str, mut counts: Option<&mut Vec<Stated>>) -> Result<UnitFile> {
     let (start, separator) = find_header(text).ok_or_else(|| {
         anyhow!(
             "line 1: expected a header with the columns n,{} or n,even_rows,even_columns or \
@@ -55,16 +56,24 @@ pub(super) fn parse(text: &str) -> Result<UnitFile> {
             NUMBER_NAMES.join(",")
         )
     })?;
-    let line_of = |record: &StringRecord| {
-        let offset = start
-            + record
-                .position()
-                .map_or(0, |position| position.byte() as usize);
-        let (before, after) = text.as_bytes().split_at(offset.min(text.len()));
-        let skipped = after.iter().take_while(|&&byte| byte == b'\n').count();
-        let lines = before.iter().filter(|&&byte| byte == b'\n').count();
-        format!("line {}", 1 + lines + skipped)
+    let offset_of = |record: &StringRecord| {
+        let within = record
+            .position()
+            .map_or(0, |position| position.byte() as usize);
+        let offset = (start + within).min(text.len());
+        offset
+            + text
+                .bytes()
+                .skip(offset)
+                .take_while(|&byte| byte == b'\n')
+                .count()
     };
+    let breaks = |from: usize, to: usize| {
+        let bytes = text.as_bytes()[from..to].iter();
+        bytes.filter(|&&byte| byte == b'\n').count() as u64
+    };
+    let line_of = |record: &StringRecord| format!("line {}", 1 + breaks(0, offset_of(record)));
+    let (mut line, mut counted_to) = (1, 0);
     let (mut columns, mut rows) = (None::<Columns>, Vec::new());
     let (mut largest, mut slices) = (None::<(u8, StringRecord)>, 0);
     for record in records(&text[start..], separator) {
@@ -91,6 +100,9 @@ pub(super) fn parse(text: &str) -> Result<UnitFile> {
         record.set_position(position);
         if is_header(&record) {
             let next = Columns::of(&record).with_context(|| line_of(&record))?;
+            if counts.is_some() {
+                next.count_column().with_context(|| line_of(&record))?;
+            }
             ensure!(
                 columns.is_none_or(|columns| columns.kind == next.kind),
                 "{}: a file holds one kind of unit, and this header starts another",
@@ -105,7 +117,12 @@ pub(super) fn parse(text: &str) -> Result<UnitFile> {
             && !columns.is_filler(&record)
         {
             let row = columns.row(&record).with_context(|| line_of(&record))?;
-            if columns.kind == Kind::RowSets {
+            if let Some(counts) = &mut counts {
+                line += breaks(counted_to, offset_of(&record));
+                counted_to = offset_of(&record);
+                let stated = columns.stated(&record, row, line);
+                counts.push(stated.with_context(|| line_of(&record))?);
+            } else if columns.kind == Kind::RowSets {
                 slices += row.works().count();
                 ensure!(
                     slices <= MOST_SLICES,
@@ -137,6 +154,10 @@ mod tests {
     use super::*;
     use crate::text;
     use crate::unit_file::Row;
+
+    fn parse(text: &str) -> Result<UnitFile> {
+        super::parse(text, None)
+    }
 
     const HEADER: &str = "n,wa,wb,na,nb,ea,eb,sa,sb";
     const ROW: &str = "10,1,5,6,3,2,9,1,9";

@@ -10,7 +10,7 @@ mod gateware;
 mod links;
 mod operating;
 mod overload;
-mod ports;
+pub mod ports;
 mod rig;
 mod soak;
 mod trust;
@@ -103,7 +103,7 @@ impl Drop for Background {
 }
 
 #[track_caller]
-fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + 600 * SECOND;
     while !holds() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");

@@ -143,7 +143,7 @@ fn an_unaudited_flip_gives_no_total_and_verify_mends_it() {
         "{found:?}"
     );
     assert_eq!(queens(&format!("verify {path} --record")).status, Some(1));
-    let mended = queens(&format!("verify {path} --json")).json();
+    let mended = queens(&format!("verify {path} --again --json")).json();
     assert_eq!(mended["units_wrong"], 0);
     assert_eq!(mended["units_checked"], plan(13).unit_count());
     assert_eq!(
