@@ -44,7 +44,7 @@ pub struct Arguments {
     /// The share of units to count twice [default: 0.002 on gateware, 0 on the CPU]
     #[arg(long, value_name = "FRACTION", value_parser = parse_share)]
     audit: Option<f64>,
-    /// The most memory that each thread of the join uses, such as 256M [default: 1G]
+    /// The most memory that each CPU thread uses, such as 256M [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
     /// Keep a Prometheus text file up to date

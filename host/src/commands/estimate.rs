@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Rings of queens that each coronal unit fixes
     #[arg(long, value_parser = value_parser!(u8).range(0..=2))]
     rings: Option<u8>,
-    /// The most memory that each thread of the join uses, such as 256M [default: 1G]
+    /// The most memory that each CPU thread uses, such as 256M [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
     /// Random probes for the total; four times as many halve its interval

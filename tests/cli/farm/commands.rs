@@ -95,7 +95,10 @@ fn bad_usage_is_refused_with_its_cause() {
         ("count eight", "eight"),
         ("count 33", "1..=32"),
         ("count 29 --method join", "from 1 to 28"),
-        ("count 28 --device sim:icebreaker", "serves N up to 27"),
+        (
+            "count 28 --method coronal --device sim:icebreaker",
+            "serves N up to 27",
+        ),
         ("count 8 --device sim:breadboard", "no board named"),
         ("count 8 --device gpu", "is no device"),
         ("count 8 --device usb:first", "no USB socket"),
@@ -103,6 +106,7 @@ fn bad_usage_is_refused_with_its_cause() {
         ("count 8 --method join --rings 1", "--rings"),
         ("count 8 --audit 2", "from 0 to 1"),
         ("count 8 --shard 0/2", "--ledger"),
+        ("count 27 --memory 1K --method join", "at least"),
         ("count 27 --memory 1K", "at least"),
         ("solve no-such-file.csv", "cannot read"),
     ] {

@@ -43,7 +43,7 @@ pub struct Arguments {
     /// Write the outcome to the ledger: confirm, correct, and quarantine the devices at fault
     #[arg(long)]
     record: bool,
-    /// The most memory that each thread of the join uses, such as 256M [default: 1G]
+    /// The most memory that each CPU thread uses, such as 256M [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::HumanBytes;
-use queens_puzzle::{Position, join};
+use queens_puzzle::{Position, colours, join};
 
 use super::{Entry, Roster};
 use crate::device::{Capacity, Work};
@@ -115,6 +115,15 @@ fn machine_memory() -> Option<u64> {
 impl Roster {
     /// Refuses a run that these devices cannot do, and drops those that cannot help with it.
     pub fn suit(&mut self, plan: &Plan, demand: &Demand) -> Result<()> {
+        if let (Method::Colours, Some(limit)) = (plan.method(), demand.memory) {
+            let each = colours::memory_needed(plan.n());
+            if limit < each {
+                let each = HumanBytes(each as u64);
+                return Err(bad_input(format!(
+                    "{plan} needs at least {each} for each thread; raise --memory"
+                )));
+            }
+        }
         if plan.method() != Method::Join {
             return self.simulators(demand).map(drop);
         }
