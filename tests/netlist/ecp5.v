@@ -20,8 +20,8 @@ module EHXPLLL #(
     assign LOCK = age[8] && !RST && KHZ == `CLOCK_KHZ;
 endmodule
 
-// The block RAM as the gateware uses it: one clock, port A writing and port B reading at the same
-// width. It is harsher than the chip: it starts with noise, and garbles a read that meets a write.
+// The block RAM as the gateware uses it: one clock and one width, with either port writing or
+// reading. It is harsher than the chip: it starts with noise, and garbles a read that meets a write.
 module DP16KD #(
     parameter DATA_WIDTH_A = 18, DATA_WIDTH_B = 18, REGMODE_A = "NOREG", REGMODE_B = "NOREG",
     RESETMODE = "SYNC", ASYNC_RESET_RELEASE = "SYNC", CSDECODE_A = "0b000", CSDECODE_B = "0b000",
@@ -48,31 +48,40 @@ module DP16KD #(
         DIB6, DIB5, DIB4, DIB3, DIB2, DIB1, DIB0};
 
     // Wider words leave low address bits free, and at 18 and 36 bits those enable the bytes.
+    // A word of 36 bits is written by port A and read by port B, over both ports' pins.
     localparam WIDTH = DATA_WIDTH_A;
     localparam SHIFT = WIDTH < 9 ? $clog2(WIDTH) : $clog2(WIDTH) - 1;
-    wire [3:0] bytes = WIDTH < 18 ? 4'hf : address_a[3:0];
-    wire [35:0] written = {{9{bytes[3]}}, {9{bytes[2]}}, {9{bytes[1]}}, {9{bytes[0]}}};
-    wire [13:0] writing = address_a >> SHIFT, reading = address_b >> SHIFT;
-    wire writes = CEA && WEA && |written[WIDTH - 1:0];
+    function [35:0] enabled(input [3:0] bytes);
+        enabled = WIDTH < 18 ? ~36'b0 : {{9{bytes[3]}}, {9{bytes[2]}}, {9{bytes[1]}}, {9{bytes[0]}}};
+    endfunction
+    wire [35:0] bits_a = enabled(address_a[3:0]), bits_b = enabled(address_b[3:0]);
+    wire [13:0] word_a = address_a >> SHIFT, word_b = address_b >> SHIFT;
+    wire writes_a = CEA && WEA && |bits_a[WIDTH - 1:0], writes_b = CEB && WEB && |bits_b[WIDTH - 1:0];
+    wire meet = word_a == word_b;
 
-    reg [35:0] words [0:16383], latched, registered;
+    reg [35:0] words [0:16383], latched_a, latched_b, registered_a, registered_b;
     integer word;
     initial begin
         if (DATA_WIDTH_B != WIDTH) $fatal(1, "the ports differ in width");
-        if (WIDTH == 36 && REGMODE_A != REGMODE_B) $fatal(1, "half of a word is registered");
+        if (REGMODE_A != REGMODE_B) $fatal(1, "only one port is registered");
+        if (WRITEMODE_A != "NORMAL" || WRITEMODE_B != "NORMAL") $fatal(1, "a port reads as it writes");
         for (word = 0; word < 16384; word = word + 1) words[word] = {$random, $random};
     end
     always @(posedge CLKA) begin
-        if (CEB && WEB) $fatal(1, "port B writes");
+        if (writes_b && (WIDTH == 36 || writes_a && meet)) $fatal(1, "port B may not write");
         if (REGMODE_B == "OUTREG" && !(OCEA && OCEB)) $fatal(1, "an output register is disabled");
-        if (writes) words[writing] <= words[writing] & ~written | {in_b, in_a} & written;
-        if (CEB) latched <= RSTB ? 0 : words[reading] ^ {36{writes && writing == reading}};
-        if (OCEB) registered <= RSTB ? 0 : latched;
+        if (writes_a) words[word_a] <= words[word_a] & ~bits_a | {in_b, in_a} & bits_a;
+        if (writes_b) words[word_b] <= words[word_b] & ~bits_b | in_b & bits_b;
+        if (CEA && !WEA) latched_a <= RSTA ? 0 : words[word_a] ^ {36{writes_b && meet}};
+        if (CEB && !WEB) latched_b <= RSTB ? 0 : words[word_b] ^ {36{writes_a && meet}};
+        if (OCEA) registered_a <= RSTA ? 0 : latched_a;
+        if (OCEB) registered_b <= RSTB ? 0 : latched_b;
     end
 
-    wire [35:0] out = REGMODE_B == "OUTREG" ? registered : latched;
+    wire [35:0] out_a = REGMODE_A == "OUTREG" ? registered_a : latched_a;
+    wire [35:0] out_b = REGMODE_B == "OUTREG" ? registered_b : latched_b;
     assign {DOA17, DOA16, DOA15, DOA14, DOA13, DOA12, DOA11, DOA10, DOA9, DOA8, DOA7, DOA6, DOA5,
-        DOA4, DOA3, DOA2, DOA1, DOA0} = WIDTH == 36 ? out[17:0] : 0;
+        DOA4, DOA3, DOA2, DOA1, DOA0} = WIDTH == 36 ? out_b[17:0] : out_a[17:0];
     assign {DOB17, DOB16, DOB15, DOB14, DOB13, DOB12, DOB11, DOB10, DOB9, DOB8, DOB7, DOB6, DOB5,
-        DOB4, DOB3, DOB2, DOB1, DOB0} = WIDTH == 36 ? out[35:18] : out[17:0];
+        DOB4, DOB3, DOB2, DOB1, DOB0} = WIDTH == 36 ? out_b[35:18] : out_b[17:0];
 endmodule

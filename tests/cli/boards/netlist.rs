@@ -6,12 +6,15 @@ use std::fs;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::AtomicBool;
 
 use queens::board::{Board, DesignChoice};
+use queens::method::MethodName;
 use queens::performance::benchmark;
-use queens::toolchain::flow::{Flow, RECORD_FILE};
+use queens::toolchain::flow::{Flow, Outcome, RECORD_FILE};
 use queens::toolchain::manifest::{Manifest, Record, Stamp};
 use queens::toolchain::sources::{Sources, checksum};
+use queens_puzzle::colours::{Slices, Unit, Units, plain};
 use queens_puzzle::{Position, reference};
 
 use super::simulated::{Circuit, Host};
@@ -78,7 +81,7 @@ fn power_up(directory: &Path, bench: &str, cells: &[&str], stamp: &Stamp) -> Cir
     })
 }
 
-/// The greeting, the host's known answers, whole boards, and pieces of N = 27.
+/// The greeting, the host's known answers, and then small and large work.
 fn examine(circuit: Circuit, board: &Board, stamp: &Stamp) {
     let clock_khz = (stamp.clock_mhz * 1e3).round() as u32;
     let mut host = Host::connect(circuit, clock_khz);
@@ -96,7 +99,58 @@ fn examine(circuit: Circuit, board: &Board, stamp: &Stamp) {
         (identity.clock_khz, identity.max_n()),
         (clock_khz, stamp.max_n)
     );
+    match stamp.method {
+        MethodName::Colours => count_slices(&mut host),
+        _ => count_positions(&mut host),
+    }
+}
 
+/// A whole board of each parity, some larger slices, and the benchmark's first.
+fn count_slices(host: &mut Host) {
+    for (n, total) in [(7, 40), (8, 92)] {
+        let units = Units::new(n).unwrap();
+        let all: Vec<_> = units.iter_from(0).collect();
+        let (answers, _) = host.count(&all.iter().map(Unit::slices).collect::<Vec<_>>());
+        let counts = answers.iter().map(|answer| answer.count.unwrap());
+        let weighed = counts
+            .zip(&all)
+            .map(|(count, unit)| count * u64::from(unit.weight()));
+        assert_eq!(weighed.sum::<u64>(), total * u64::from(units.divisor()));
+    }
+
+    let max_n = host.identity.max_n();
+    let units = Units::new(max_n.min(20)).unwrap();
+    let unit = units.get(units.count() * 2 / 3).unwrap().slices();
+    let plainly = |slice| {
+        (
+            slice,
+            plain::count(&slice, &AtomicBool::new(false)).unwrap(),
+        )
+    };
+    let fruitful = unit.split().map(plainly).filter(|&(_, count)| count > 0);
+    let mut known: Vec<_> = fruitful.take(2).collect();
+    let benchmark = fs::read_to_string("tests/vectors/benchmark-slices-27.csv").unwrap();
+    for line in benchmark.lines().skip(1).take(2).filter(|_| max_n >= 27) {
+        let fields: Vec<u64> = line
+            .split(',')
+            .map(|field| field.parse().unwrap())
+            .collect();
+        known.push((
+            Slices::slice(27, fields[1], fields[2], fields[3]).unwrap(),
+            fields[4],
+        ));
+    }
+    assert!(!known.is_empty());
+    let (slices, expected): (Vec<_>, Vec<_>) = known.into_iter().unzip();
+    let (answers, cycles) = host.count(&slices);
+    let counts: Vec<_> = answers.iter().map(|answer| answer.count.unwrap()).collect();
+    println!("It counts {counts:?} in {cycles:.0} cycles");
+    assert_eq!(counts, expected);
+}
+
+/// Whole boards, and pieces of N = 27.
+fn count_positions(host: &mut Host) {
+    let identity = host.identity;
     let mut positions = [3, 8, 10].map(|n| Position::empty(n).unwrap()).to_vec();
     let mut expected = vec![0, 92, 724];
     for piece in benchmark::pieces(4).take(4) {
@@ -138,11 +192,34 @@ fn icebreaker_build() -> (Record, Vec<u8>) {
 #[ignore = "needs IceStorm, Yosys and Verilator, and some minutes"]
 fn slow_the_shipped_icebreaker_bitstream_greets_and_counts() {
     let (record, bitstream) = icebreaker_build();
+    examine_icebreaker(&record, bitstream);
+}
+
+#[test]
+#[ignore = "needs the pinned tools, IceStorm and Verilator, and some minutes"]
+fn slow_a_colours_bitstream_for_the_icebreaker_greets_and_counts() {
+    let board = Board::find("icebreaker").unwrap();
+    let choice = DesignChoice {
+        method: MethodName::Colours,
+        engines: 1,
+        clock_mhz: 24.0,
+        seed: 1,
+        max_n: 12,
+        baud: 1_000_000,
+    };
+    let flow = Flow::new(&workshop("icebreaker-colours-build"), None).unwrap();
+    let Outcome::Met(record) = flow.build(&Sources::new(&board, &choice).unwrap()).unwrap() else {
+        panic!("the design does not fit, or misses its clock");
+    };
+    examine_icebreaker(&record, fs::read(flow.path(&record.bitstream)).unwrap());
+}
+
+fn examine_icebreaker(record: &Record, bitstream: Vec<u8>) {
     println!(
         "Unpacking the bitstream with SHA-256 {}",
         checksum(&bitstream)
     );
-    let directory = workshop("icebreaker");
+    let directory = workshop(&format!("icebreaker-{}", record.stamp.method.as_str()));
     fs::write(directory.join("chip.bin"), bitstream).unwrap();
     execute(
         &directory,
@@ -163,16 +240,26 @@ fn slow_the_shipped_icebreaker_bitstream_greets_and_counts() {
 
 #[test]
 #[ignore = "needs Yosys and Verilator, and some minutes"]
-fn slow_the_ecp5_netlist_greets_and_counts() {
+fn slow_the_coronal_ecp5_netlist_greets_and_counts() {
+    examine_ecp5(MethodName::Coronal);
+}
+
+#[test]
+#[ignore = "needs Yosys and Verilator, and some minutes"]
+fn slow_the_colours_ecp5_netlist_greets_and_counts() {
+    examine_ecp5(MethodName::Colours);
+}
+
+fn examine_ecp5(method: MethodName) {
     let board = Board::find("ulx3s-25f").unwrap();
     // Two engines show the array at work. More only take longer, but may be asked for.
     let engines = std::env::var("QUEENS_NETLIST_ENGINES").map_or(2, |text| text.parse().unwrap());
     let choice = DesignChoice {
         engines,
-        ..board.design_for(None).unwrap()
+        ..board.design(method).unwrap()
     };
     let sources = Sources::new(&board, &choice).unwrap();
-    let directory = workshop("ecp5");
+    let directory = workshop(&format!("ecp5-{}", method.as_str()));
     Flow::new(&directory, None)
         .unwrap()
         .synthesise(&sources)
