@@ -175,15 +175,19 @@ fn declare_ports_apart(verilog: &str) -> String {
     format!("{before}module chip ({names}); {declarations};{body}")
 }
 
-/// The shipped one, unless `QUEENS_NETLIST_BUILD` names the directory of another.
+/// The finished build that `QUEENS_NETLIST_BUILD` names, to be examined instead of the usual one.
+fn named_build() -> Option<(PathBuf, Record)> {
+    let directory = PathBuf::from(std::env::var_os("QUEENS_NETLIST_BUILD")?);
+    let text = fs::read_to_string(directory.join(RECORD_FILE)).unwrap();
+    Some((directory, toml::from_str(&text).unwrap()))
+}
+
 fn icebreaker_build() -> (Record, Vec<u8>) {
-    let Some(directory) = std::env::var_os("QUEENS_NETLIST_BUILD").map(PathBuf::from) else {
+    let Some((directory, record)) = named_build() else {
         let record = Manifest::shipped().unwrap().bitstreams["icebreaker"].clone();
         let bitstream = record.shipped_bitstream().unwrap();
         return (record, bitstream);
     };
-    let text = fs::read_to_string(directory.join(RECORD_FILE)).unwrap();
-    let record: Record = toml::from_str(&text).unwrap();
     let bitstream = fs::read(directory.join(&record.bitstream)).unwrap();
     (record, bitstream)
 }
@@ -250,20 +254,29 @@ fn slow_the_colours_ecp5_netlist_greets_and_counts() {
     examine_ecp5(MethodName::Colours);
 }
 
-fn examine_ecp5(method: MethodName) {
-    let board = Board::find("ulx3s-25f").unwrap();
+/// Leaves `netlist.json` in the directory.
+fn synthesise_ecp5(board: &Board, method: MethodName, directory: &Path) -> Stamp {
+    if let Some((build, record)) = named_build() {
+        let _ = fs::remove_file(directory.join("netlist.origin"));
+        fs::copy(build.join("netlist.json"), directory.join("netlist.json")).unwrap();
+        return record.stamp;
+    }
     // Two engines show the array at work. More only take longer, but may be asked for.
     let engines = std::env::var("QUEENS_NETLIST_ENGINES").map_or(2, |text| text.parse().unwrap());
     let choice = DesignChoice {
         engines,
         ..board.design(method).unwrap()
     };
-    let sources = Sources::new(&board, &choice).unwrap();
+    let sources = Sources::new(board, &choice).unwrap();
+    let flow = Flow::new(directory, None).unwrap();
+    flow.synthesise(&sources).unwrap();
+    sources.stamp
+}
+
+fn examine_ecp5(method: MethodName) {
+    let board = Board::find("ulx3s-25f").unwrap();
     let directory = workshop(&format!("ecp5-{}", method.as_str()));
-    Flow::new(&directory, None)
-        .unwrap()
-        .synthesise(&sources)
-        .unwrap();
+    let stamp = synthesise_ecp5(&board, method, &directory);
     // The model of the block RAM starts with noise, so it takes no initial contents.
     let contents: String = (0..64)
         .map(|row| format!("-unset INITVAL_{row:02X} "))
@@ -274,9 +287,6 @@ fn examine_ecp5(method: MethodName) {
     );
     yosys(&directory, &script).answer();
     let cells = ["lattice/common_sim.vh", "lattice/ccu2c_sim.vh"];
-    examine(
-        power_up(&directory, "ecp5.v", &cells, &sources.stamp),
-        &board,
-        &sources.stamp,
-    );
+    let circuit = power_up(&directory, "ecp5.v", &cells, &stamp);
+    examine(circuit, &board, &stamp);
 }
