@@ -15,8 +15,8 @@ const DESIGN: &str = "4d4f4445";
 fn board(desk: &Desk, name: &str, say: fn(u64) -> u64) -> Socket {
     let board = ModelBoard::colours(20, 2, &Clock::system());
     let board = board.behaving(move |_, work, count| {
-        // Known answers are only some slices, so they come out right.
-        let is_whole = matches!(work, Work::Colours(unit) if unit.odd_rows() == (0..=u16::MAX));
+        // Known answers are at most four slices, so they come out right.
+        let is_whole = matches!(work, Work::Colours(unit) if unit.split().count() > 4);
         let said = if is_whole && count > 0 {
             say(count)
         } else {
