@@ -12,6 +12,7 @@ pub mod ending;
 pub mod estimate;
 pub mod failure;
 pub mod farm;
+pub mod figures;
 pub mod ledger;
 pub mod method;
 pub mod output;

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use queens_protocol::Identity;
 
-use crate::output::remark;
+use crate::output::advise;
 
 /// Below this, a coronal count takes only seconds.
 const COLOURS_MATTER_FROM: u8 = 18;
@@ -56,7 +56,7 @@ impl Capacity {
 /// Says, where a default that scripts rely on has chosen the coronal method, what that costs.
 pub fn hint_at_colours(n: u8) {
     if n >= COLOURS_MATTER_FROM {
-        remark(
+        advise(
             "Using the coronal method, which is the default here; --method colours is much faster",
         );
     }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
@@ -13,6 +14,25 @@ use crate::failure::bad_input;
 
 const DATABASE_MARK: &[u8] = b"SQLite format 3\0";
 const BESIDE_A_LEDGER: [&str; 2] = ["-journal", ".lock"];
+
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+/// Turns off progress, advice and the log of ordinary events, for the whole process.
+pub fn be_quiet() {
+    IS_QUIET.store(true, Relaxed);
+}
+
+/// Whether the user wants only results, warnings and errors.
+pub fn is_quiet() -> bool {
+    IS_QUIET.load(Relaxed)
+}
+
+/// A [`remark`] that the user can do without.
+pub fn advise(message: impl Display) {
+    if !is_quiet() {
+        remark(message);
+    }
+}
 
 /// Tells the user something on standard error, if that is still open.
 pub fn remark(message: impl Display) {

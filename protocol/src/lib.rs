@@ -10,6 +10,10 @@
 //! assert_eq!(decoded, [Ok(reset)]);
 //! ```
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 pub mod colours;
 mod command;
 mod frame;

@@ -94,7 +94,8 @@ fn svg_has_a_queen_on_each_square_of_the_solution() {
 #[test]
 fn check_names_what_is_wrong() {
     piped("1 3 2 0", "check -").assert_fails(1, "row 1, column 3 and at row 2, column 2");
-    piped("2 4 1 3", "check -").assert_fails(1, "count from 0 to 3");
+    piped("2 4 1 3", "check - --base 0").assert_fails(1, "count from 0 to 3");
+    piped("2 4 1 1", "check -").assert_fails(1, "give --base 1");
     piped("1 3 . 2", "check -").assert_fails(1, "row 2 has no queen");
     piped(".Q..\n..Q", "check -").assert_fails(2, "standard input, line 2");
     queens("check no-such-board").assert_fails(2, "cannot read no-such-board");

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{Board, Pll};
 use crate::failure::bad_input;
 use crate::method::MethodName;
-use crate::output::remark;
+use crate::output::advise;
 
 /// No colours engine is built for less.
 const SMALLEST_COLOURS_N: u8 = 8;
@@ -86,7 +86,7 @@ impl Board {
         static ADVICE: Once = Once::new();
         if wish.is_none() && self.designs().count() > 1 {
             ADVICE.call_once(|| {
-                remark("Using the coronal design, which is the default; --method colours is much faster");
+                advise("Using the coronal design, which is the default; --method colours is much faster");
             });
         }
         self.design(wish.unwrap_or_else(|| self.default_method()))

@@ -15,7 +15,7 @@ use crate::method::{MethodName, hint_at_colours};
 use crate::output::remark;
 use crate::performance::benchmark::{self, BenchmarkSlices, BenchmarkUnit};
 use crate::performance::comparison::{self, Output, Row};
-use crate::performance::tally::{Extent, Tally};
+use crate::performance::score::{Extent, Score};
 use crate::toolchain::manifest::Manifest;
 use crate::unit_file::{self, UnitFile};
 
@@ -51,7 +51,7 @@ type Item = (Work, u64, f64);
 /// What came of one entry of the roster.
 #[derive(Default)]
 struct Measurement {
-    tallies: BTreeMap<String, Tally>,
+    scores: BTreeMap<String, Score>,
     /// The sum of every count, whoever made it.
     solutions: u128,
     /// The units that the CPU counted because an engine overflowed or failed its check.
@@ -89,14 +89,14 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         let method = method.unwrap_or(MethodName::Coronal);
         measurements.push(measure(&roster, method, file.as_ref(), &arguments)?);
     }
-    let mut rows: Vec<_> = tallies(&measurements)
-        .map(|tally| tally.row(&manifest))
+    let mut rows: Vec<_> = scores(&measurements)
+        .map(|score| score.row(&manifest))
         .collect();
     let summary = json.then(|| summary(&measurements, &rows, &arguments.output));
     rows.extend(comparison::models(&catalogue(), &manifest)?);
     arguments.output.write(&rows, summary)?;
-    for tally in tallies(&measurements) {
-        remark(tally.remark());
+    for score in scores(&measurements) {
+        remark(score.remark());
     }
     if passed_over_colours {
         hint_at_colours(27);
@@ -104,23 +104,23 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn tallies(measurements: &[Measurement]) -> impl Iterator<Item = &Tally> {
-    measurements.iter().flat_map(|each| each.tallies.values())
+fn scores(measurements: &[Measurement]) -> impl Iterator<Item = &Score> {
+    measurements.iter().flat_map(|each| each.scores.values())
 }
 
 /// The sums are over the gateware, or else over the CPU.
 fn summary(measurements: &[Measurement], rows: &[Row], output: &Output) -> Value {
-    let is_gateware = |tally: &Tally| tally.profile.identity.is_some();
-    let is_cpu_only = !tallies(measurements).any(is_gateware);
-    let is_summed = |each: &&Measurement| is_cpu_only || each.tallies.values().any(is_gateware);
+    let is_gateware = |score: &Score| score.profile.identity.is_some();
+    let is_cpu_only = !scores(measurements).any(is_gateware);
+    let is_summed = |each: &&Measurement| is_cpu_only || each.scores.values().any(is_gateware);
     let summed = || measurements.iter().filter(is_summed);
-    let gateware = tallies(measurements).filter(|tally| is_gateware(tally));
-    let describe = |(tally, row): (&Tally, &Row)| tally.json(output.json(row));
+    let gateware = scores(measurements).filter(|score| is_gateware(score));
+    let describe = |(score, row): (&Score, &Row)| score.json(output.json(row));
     json!({
         "solutions": summed().map(|each| each.solutions).sum::<u128>().to_string(),
-        "engine_cycles": gateware.map(|tally| tally.engine_cycles).reduce(u64::saturating_add),
+        "engine_cycles": gateware.map(|score| score.engine_cycles).reduce(u64::saturating_add),
         "units_recounted": summed().map(|each| each.recounted).sum::<u64>(),
-        "devices": tallies(measurements).zip(rows).map(describe).collect::<Value>(),
+        "devices": scores(measurements).zip(rows).map(describe).collect::<Value>(),
     })
 }
 
@@ -183,9 +183,9 @@ fn measure(
         (.., MethodName::Colours) => (Box::new(whole().cycle()), &items),
         _ => (Box::new(benchmark::pieces(depth).map(Work::from)), &[]),
     };
-    let new_tally = |profile: Profile| (profile.name.clone(), Tally::new(profile, method, extent));
+    let new_score = |profile: Profile| (profile.name.clone(), Score::new(profile, method, extent));
     let mut measurement = Measurement {
-        tallies: profiles.into_iter().map(new_tally).collect(),
+        scores: profiles.into_iter().map(new_score).collect(),
         ..Measurement::default()
     };
 
@@ -208,12 +208,12 @@ fn measure(
         measurement.solutions += u128::from(count);
         measurement.recounted += u64::from(*device == cpu && !roster.has_cpu());
         // A board that `auto` finds in mid-run has had less time than the others.
-        if let Some(tally) = measurement.tallies.get_mut(device) {
-            tally.units += 1;
-            tally.solutions += u128::from(count);
-            tally.mean_slices += item.map_or(0.0, |(.., size)| size);
-            tally.engine_cycles += counted.cycles;
-            tally.seconds = start.elapsed().as_secs_f64();
+        if let Some(score) = measurement.scores.get_mut(device) {
+            score.units += 1;
+            score.solutions += u128::from(count);
+            score.mean_slices += item.map_or(0.0, |(.., size)| size);
+            score.engine_cycles += counted.cycles;
+            score.seconds = start.elapsed().as_secs_f64();
         }
         // Stopping at a result, and not between two, gives even a slow device a figure.
         match extent == Extent::Sample && start.elapsed() >= time {

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::board::{Board, DesignChoice, Family};
 use crate::failure::bad_input;
+use crate::figures::duration;
 use crate::method::MethodName;
-use crate::performance::comparison::duration;
 use crate::performance::speed;
 use crate::performance::supply::Supply;
 use crate::toolchain::flow::Flow;
@@ -28,7 +28,7 @@ pub struct Overrides {
     engines: Option<u8>,
     /// The largest N to serve: at most 28 for coronal, and 30 for colours
     #[arg(long, value_name = "N")]
-    max_n: Option<u8>,
+    pub max_n: Option<u8>,
     /// The clock; the PLL makes the nearest that is no faster
     #[arg(long, value_name = "MHZ")]
     clock: Option<f64>,

@@ -5,19 +5,21 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::Args;
-use queens_puzzle::single::{Board, Flaw};
+use queens_puzzle::single::{Board, Flaw, Reader};
 use serde_json::json;
 
-use crate::single::read_board;
+use crate::single::Notation;
 
 #[derive(Debug, Args)]
 pub struct Arguments {
-    /// Each row's column, or a grid of . and Q; - is standard input
+    /// Each row's column, a grid of . and Q, chess squares, FEN or a solver's list; - is standard input
     file: PathBuf,
+    #[command(flatten)]
+    notation: Notation,
 }
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
-    let board = read_board(&arguments.file, Board::read_full)?;
+    let board = arguments.notation.read(&arguments.file, Reader::full())?;
     let (side, flaw) = (board.side(), board.check().err());
     let problem = flaw.map(|flaw| describe(flaw, &board));
     let printed = if json {
@@ -48,6 +50,10 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
 fn describe(flaw: Flaw, board: &Board) -> String {
     let side = board.side();
     match flaw {
+        Flaw::OffBoard(queen) if queen.column == side => format!(
+            "{flaw}, whose {side} columns count from 0 to {}; if yours count from 1, give --base 1",
+            side - 1
+        ),
         Flaw::OffBoard(_) => format!("{flaw}, whose {side} columns count from 0 to {}", side - 1),
         _ => flaw.to_string(),
     }

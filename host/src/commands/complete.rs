@@ -4,18 +4,24 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use queens_puzzle::single::{self, Board, Flaw};
+use queens_puzzle::single::{self, Flaw, Reader};
 use serde_json::json;
 
 use crate::failure::bad_input;
 use crate::farm::DeviceArguments;
-use crate::output::remark;
-use crate::single::{Format, count_on_devices, print_found, read_board};
+use crate::output::{advise, remark};
+use crate::single::{Format, Notation, count_on_devices, print_found};
+use crate::text::require_memory;
+
+/// What the search and its answer take.
+const BYTES_FOR_EACH_ROW: usize = 20;
 
 #[derive(Debug, Args)]
 pub struct Arguments {
-    /// Each row's column or ., or a grid of ., Q and X (blocked); - is standard input
+    /// Each row's column or ., a grid of ., Q and X (blocked), chess squares, FEN or a CSPLib file; - is standard input
     file: PathBuf,
+    #[command(flatten)]
+    notation: Notation,
     /// Print the number of completions instead of one of them
     #[arg(long)]
     count: bool,
@@ -34,11 +40,16 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         return Err(bad_input("devices only count completions; add --count"));
     }
     let roster = arguments.devices.roster()?;
-    let board = read_board(&arguments.file, Board::read_partial)?;
+    let board = arguments
+        .notation
+        .read(&arguments.file, Reader::partial())?;
     let side = board.side();
     let format = Format::choose(arguments.format, json, side)?;
+    require_memory(board.queens().len() * BYTES_FOR_EACH_ROW)?;
     if board.queens().is_empty() && board.has_blocked_squares() {
-        remark("the board has no queen yet: X and # are blocked squares, and Q is a queen");
+        advise(
+            "the board has no queen yet, only blocked squares (in a grid, X and #; Q is a queen)",
+        );
     }
     let flaw = board.check().err();
     let flaw = flaw.filter(|flaw| !matches!(flaw, Flaw::EmptyRow(_)));

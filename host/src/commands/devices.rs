@@ -29,7 +29,7 @@ pub struct Arguments {
     no_listen: bool,
 }
 
-struct Entry<'a> {
+struct SurveyedPort<'a> {
     path: &'a str,
     usb: Option<&'a UsbPort>,
     heard: Option<Result<Identity, Fault>>,
@@ -38,18 +38,18 @@ struct Entry<'a> {
 /// Lists the ports. It only ever listens.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let listing = SystemUsb.list();
-    let entries = survey(&listing, &arguments);
+    let surveyed = survey(&listing, &arguments);
     let mut out = std::io::stdout().lock();
     if json {
-        let values: Value = entries.iter().map(|entry| entry.json(&listing)).collect();
+        let values: Value = surveyed.iter().map(|entry| entry.json(&listing)).collect();
         writeln!(out, "{values:#}")?;
         return Ok(());
     }
-    if entries.is_empty() {
+    if surveyed.is_empty() {
         let advice = "`--device cpu` and `--device sim` need none, and `queens doctor` may say why";
         writeln!(out, "No USB serial port is attached; {advice}.")?;
     }
-    for entry in &entries {
+    for entry in &surveyed {
         let place = entry
             .usb
             .map(|port| format!("  USB {} ({})", port.location(), port.id));
@@ -64,7 +64,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn survey<'a>(listing: &'a Listing, arguments: &'a Arguments) -> Vec<Entry<'a>> {
+fn survey<'a>(listing: &'a Listing, arguments: &'a Arguments) -> Vec<SurveyedPort<'a>> {
     let on_usb = listing
         .ports
         .iter()
@@ -77,7 +77,7 @@ fn survey<'a>(listing: &'a Listing, arguments: &'a Arguments) -> Vec<Entry<'a>> 
     let examine = |path, usb: Option<&'a UsbPort>| {
         let may_open = !arguments.no_listen && !usb.is_some_and(UsbPort::is_jtag);
         let heard = may_open.then(|| listen(path, arguments.baud, LISTENING));
-        Entry { path, usb, heard }
+        SurveyedPort { path, usb, heard }
     };
     std::thread::scope(|scope| {
         let listeners: Vec<_> = ports
@@ -90,7 +90,7 @@ fn survey<'a>(listing: &'a Listing, arguments: &'a Arguments) -> Vec<Entry<'a>> 
     })
 }
 
-impl Entry<'_> {
+impl SurveyedPort<'_> {
     /// A word for scripts, and a sentence for people.
     fn state(&self) -> (&'static str, String) {
         let fault = match &self.heard {

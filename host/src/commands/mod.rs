@@ -40,6 +40,9 @@ pub struct CommandLine {
     /// Print one JSON value
     #[arg(long, global = true)]
     json: bool,
+    /// Show no progress, advice or ordinary events; warnings and errors stay
+    #[arg(long, short, global = true)]
+    quiet: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -114,6 +117,9 @@ impl CommandLine {
     /// Runs the chosen subcommand.
     pub fn run(self) -> anyhow::Result<()> {
         let json = self.json;
+        if self.quiet {
+            crate::output::be_quiet();
+        }
         match self.command {
             // Counting
             Command::Count(arguments) => count::run(arguments, json),

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::time::Duration;
 
 use clap::Args;
-use indicatif::HumanDuration;
 use serde::Serialize;
 
+use crate::figures::duration;
 use crate::ledger::{self, Access, Location, Summary, Throughput};
 
 /// Up to this many results, checking an unfinished ledger takes about a second.
@@ -63,7 +62,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         writeln!(out, "{fields}")?;
         return summary.ensure_uncontradicted();
     }
-    let span = |seconds| HumanDuration(Duration::from_secs(seconds));
+    let span = |seconds: u64| duration(seconds as f64);
     writeln!(out, "{summary}")?;
     writeln!(out, "confirmed by audit: {}", progress.audits)?;
     if progress.units_disputed > 0 {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::build::Overrides;
 use crate::board::Board;
-use crate::output::write_to;
+use crate::output::{advise, remark, write_to};
 use crate::toolchain::sources::Sources;
 
 /// The arguments of `queens verilog`.
@@ -30,6 +30,14 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let board = Board::find(&arguments.board)?;
     let sources = Sources::new(&board, &arguments.overrides.apply(&board)?)?;
+    let built = sources.stamp.max_n;
+    match arguments.overrides.max_n {
+        Some(asked) if asked != built => remark(format_args!(
+            "This design serves N up to {built}: it is the smallest that covers --max-n {asked}"
+        )),
+        Some(_) => advise(format_args!("This design serves N up to {built}")),
+        None => {}
+    }
     let mut verilog = sources.gateware;
     if arguments.wrapper {
         verilog = format!("{verilog}\n{}", sources.wrapper);

@@ -2,8 +2,6 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use queens_hdl::{Design, Gateware, colours};
 use serde_json::json;
@@ -12,6 +10,7 @@ use super::devices::{describe, identity_json};
 use crate::board::{Board, side_for};
 use crate::device::terminal::Terminal;
 use crate::device::{SimulatedConnector, SimulatorChoice};
+use crate::ending::Interruption;
 use crate::failure::bad_input;
 use crate::farm::{USUAL_COLOURS_N, start_logging};
 use crate::method::{MethodName, hint_at_colours};
@@ -76,9 +75,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     };
     let mut board = connector.power_up()?;
 
-    let stop = Arc::new(AtomicBool::new(false));
-    let stopper = stop.clone();
-    ctrlc::set_handler(move || stopper.store(true, Ordering::Relaxed))?;
+    let interruption = Interruption::expect();
     let terminal = Terminal::open(&arguments.link)?;
     let link = arguments.link.display().to_string();
     let ready = match json {
@@ -87,5 +84,5 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     };
     // The board is of use whether or not anyone reads this.
     let _ = writeln!(std::io::stdout(), "{ready}");
-    terminal.serve(&mut board, &stop)
+    terminal.serve(&mut board, interruption.flag())
 }

@@ -85,6 +85,11 @@ impl Interruption {
     pub fn has_come(&self) -> bool {
         HAS_COME.load(SeqCst)
     }
+
+    /// The same, for a loop that watches a flag.
+    pub fn flag(&self) -> &AtomicBool {
+        &HAS_COME
+    }
 }
 
 impl Drop for Interruption {

@@ -1,10 +1,10 @@
 //! An estimate, as text and as JSON.
 
-use indicatif::{HumanBytes, HumanCount};
 use queens_puzzle::estimate::{CONFIDENCE, Interval};
 use serde_json::{Value, json};
 
 use super::{Array, Cost};
+use crate::figures::{self, duration_up_to_days, figure, grouped};
 use crate::performance::comparison::Known;
 use crate::performance::supply::Supply;
 use crate::plan::Plan;
@@ -83,7 +83,7 @@ impl Timing {
         let work = match self.hertz {
             None => format!(
                 "{workers} thread{plural}; {} of one core",
-                with_bounds(cost.interval, duration)
+                with_bounds(cost.interval, duration_up_to_days)
             ),
             Some(hertz) => format!(
                 "{workers} engine{plural} at {} MHz ({}); {} modelled cycles",
@@ -167,17 +167,17 @@ impl Estimate {
         };
         let mut rows = vec![
             ("Run", self.plan.to_string()),
-            ("Units", HumanCount(self.plan.unit_count()).to_string()),
+            ("Units", grouped(self.plan.unit_count())),
             ("Total", total),
             (
                 "Time",
-                format!("about {}", with_bounds(self.seconds(), duration)),
+                format!("about {}", with_bounds(self.seconds(), duration_up_to_days)),
             ),
         ];
         rows.extend(self.timings.iter().map(|timing| ("Device", timing.text())));
         let cautions = self.timings.iter().flat_map(Timing::cautions);
         rows.extend(cautions.map(|caution| ("Caution", caution)));
-        let memory = |bytes| format!("at most {} a thread", HumanBytes(bytes as u64));
+        let memory = |bytes| format!("at most {} a thread", figures::bytes(bytes as u64));
         rows.extend(self.memory.map(|bytes| ("Memory", memory(bytes))));
         let confidence = 100.0 * CONFIDENCE;
         rows.push((
@@ -227,23 +227,4 @@ fn add_bounds(object: &mut Value, name: &str, interval: Interval, encode: fn(f64
 fn with_bounds(interval: Interval, write: fn(f64) -> String) -> String {
     let [mean, low, high] = [interval.mean, interval.low, interval.high].map(write);
     format!("{mean} ({low} to {high})")
-}
-
-/// At least three significant digits.
-fn figure(number: f64) -> String {
-    match number {
-        1e6.. => format!("{number:.3e}"),
-        100.0.. => format!("{number:.0}"),
-        1e-6.. => format!("{number:.0$}", (2.0 - number.log10().floor()) as usize),
-        _ => "0".to_owned(),
-    }
-}
-
-/// Days are the largest unit, since campaigns are planned in core-days.
-fn duration(seconds: f64) -> String {
-    match seconds {
-        172_800.0.. => figure(seconds / 86_400.0) + " days",
-        3600.0.. => figure(seconds / 3600.0) + " h",
-        _ => figure(seconds) + " s",
-    }
 }

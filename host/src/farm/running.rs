@@ -94,6 +94,7 @@ impl Farm {
             self.crew.order(number, Order::Serve(demand.capacity));
         }
         self.demand = Some(demand.clone());
+        self.watch.method = demand.capacity.map(|needed| needed.method);
         let mut simulators = simulators.into_iter();
         simulators.try_for_each(|connector| self.add_board(connector, None))
     }

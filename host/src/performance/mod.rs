@@ -2,6 +2,6 @@
 
 pub mod benchmark;
 pub mod comparison;
+pub mod score;
 pub mod speed;
 pub mod supply;
-pub mod tally;

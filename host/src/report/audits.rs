@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 
 use super::figure;
-use super::text::{clipped, date, device_name, grouped};
+use super::text::{clipped, date, device_name};
+use crate::figures::grouped;
 use crate::ledger::{Finding, Progress, Quarantine};
 
 const MOST_ROWS: usize = 100;

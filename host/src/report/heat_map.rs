@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::cells::{Cell, Grid};
-use super::text::{grouped, rounded};
+use crate::figures::{grouped, rounded};
 
 const CELL: u64 = 26;
 /// Room for the labels above and to the left.

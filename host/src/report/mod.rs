@@ -12,8 +12,9 @@ mod throughput;
 use anyhow::Result;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use crate::figures::grouped;
 use crate::ledger::{self, Ledger, Summary};
-use text::{date, grouped};
+use text::date;
 
 /// The page for a ledger whose summary was just taken.
 pub fn page(ledger: &mut dyn Ledger, summary: &Summary) -> Result<String> {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::text::{clipped, date, device_name, grouped, rounded};
+use super::text::{clipped, date, device_name};
+use crate::figures::{grouped, rounded};
 use crate::ledger::{Source, Throughput};
 
 const MOST_STEPS: u64 = 48;

@@ -1,7 +1,7 @@
 //! Counts the completions of a partial board on any devices.
 
 use anyhow::Result;
-use queens_puzzle::single::{self, Board};
+use queens_puzzle::single::{self, Board, Square};
 use queens_puzzle::{MAX_SIDE, Position};
 
 use crate::failure::bad_input;
@@ -15,6 +15,7 @@ const FEWEST_QUEENS_LEFT: u32 = 12;
 /// The number of completions of a board whose queens are at peace.
 pub fn count_on_devices(board: &Board, roster: &Roster) -> Result<u128> {
     let whole = board.position();
+    let whole = whole.or_else(|| without_diagonals(board).filter(|_| roster.has_cpu()));
     let is_quick = |whole: &Position| roster.is_cpu_only() && !is_worth_splitting(whole);
     if let Some(whole) = whole.filter(|whole| !is_quick(whole)) {
         let pieces = split(cropped(whole));
@@ -32,6 +33,29 @@ pub fn count_on_devices(board: &Board, roster: &Roster) -> Result<u128> {
         )));
     }
     Ok(single::count_completions(board).map_err(bad_input)?.into())
+}
+
+/// The board as the fast counters take it, if its blocked squares make up whole diagonals.
+fn without_diagonals(board: &Board) -> Option<Position> {
+    let side = u8::try_from(board.side())
+        .ok()
+        .filter(|&side| side <= MAX_SIDE)?;
+    let squares = || (0..side).flat_map(|row| (0..side).map(move |column| (row, column)));
+    let is_open = |&(row, column): &(u8, u8)| {
+        let (row, column) = (row.into(), column.into());
+        !board.is_blocked(Square { row, column })
+    };
+    let (mut sums, mut differences) = (0, 0);
+    for (row, column) in squares().filter(is_open) {
+        sums |= 1 << (row + column);
+        differences |= 1 << (column + side - 1 - row);
+    }
+    let empty = Position::from_masks(side, !0, !0, sums, differences).ok()?;
+    let is_exact = squares().all(|square| is_open(&square) == empty.is_open(square.0, square.1));
+    let mut queens = board.queens().iter();
+    queens.try_fold(is_exact.then_some(empty)?, |position, queen| {
+        position.place(queen.row as u8, queen.column as u8)
+    })
 }
 
 /// The smallest square that holds every empty row and column, which may fit a smaller engine.

@@ -6,5 +6,5 @@ mod output;
 mod svg;
 
 pub use counting::count_on_devices;
-pub use input::read_board;
+pub use input::Notation;
 pub use output::{Format, print_found, write_placement};

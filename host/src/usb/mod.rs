@@ -98,11 +98,6 @@ impl Listing {
             .find(|port| resolve(Path::new(&port.path)) == wanted)
     }
 
-    /// The UART with this [`UsbPort::location`], under whatever name it has now.
-    pub fn uart_at_location(&self, location: &str) -> Option<&UsbPort> {
-        self.uarts().find(|port| port.location() == location)
-    }
-
     /// The device, and so the bus and address, that a port belongs to.
     pub fn device_of(&self, port: &UsbPort) -> Option<&UsbDevice> {
         self.devices
@@ -131,7 +126,5 @@ mod tests {
         };
         let locations: Vec<_> = listing.uarts().map(UsbPort::location).collect();
         assert_eq!(locations, ["1-2.1:1", "1-2.2:1"]);
-        assert_eq!(listing.uart_at_location("1-2.2:1").unwrap().path, "port3");
-        assert_eq!(listing.uart_at_location("1-2.2:0"), None);
     }
 }

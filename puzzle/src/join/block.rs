@@ -56,7 +56,7 @@ impl<V: Vector> Block<V> {
             if part.is_empty() {
                 continue;
             }
-            let tally = Tally {
+            let tally = Clashes {
                 tied_lanes: (tied_count > 0).then_some(tied_lanes),
                 sums: [self.zero; 2],
             };
@@ -115,12 +115,12 @@ fn exchange<V: Vector, const BITS: i32, const APART: usize>(group: &mut [V; 8]) 
 }
 
 /// The number of clashes in all lanes, and in the tied ones.
-struct Tally<V> {
+struct Clashes<V> {
     tied_lanes: Option<V>,
     sums: [V; 2],
 }
 
-impl<V: Vector> Tally<V> {
+impl<V: Vector> Clashes<V> {
     /// Carry-save adders reduce sixteen vectors to one before its bits are counted.
     #[inline(always)]
     fn count_clashes(mut self, lookup: &impl Lookup<V>, stream: &[u64]) -> [u64; 2] {

@@ -65,6 +65,10 @@ impl Board {
         &self.queens
     }
 
+    pub(super) fn queens_mut(&mut self) -> &mut Vec<Square> {
+        &mut self.queens
+    }
+
     /// Adds a queen, legal or not.
     pub fn place(&mut self, square: Square) {
         self.queens.push(square);

@@ -38,7 +38,7 @@ pub use construct::construct;
 pub use list::{list, list_unique};
 pub use repair::repair;
 pub use search::{complete, count_completions, search};
-pub use text::ReadError;
+pub use text::{Assumption, ReadError, Reader, Reading, Setting};
 
 /// Why a question was not answered.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -3,6 +3,7 @@
 mod completing;
 mod counting;
 mod finding;
+mod notations;
 mod reading;
 
 use proptest::test_runner::{Config, RngSeed};

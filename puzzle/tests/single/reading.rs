@@ -4,7 +4,7 @@ use queens_puzzle::single::{Board, Flaw, Square};
 use crate::seeded;
 
 /// The board's rows in `Q`, `X` and `.`, with spaces between them.
-fn picture(board: &Board) -> String {
+pub fn picture(board: &Board) -> String {
     let symbol = |square| match board.queens().contains(&square) {
         true => 'Q',
         false if board.is_blocked(square) => 'X',

@@ -3,8 +3,9 @@
 use std::fs;
 
 use queens::board::{Board, DesignChoice, Family, catalogue};
+use queens::figures::duration;
 use queens::method::MethodName;
-use queens::performance::comparison::{Row, duration};
+use queens::performance::comparison::Row;
 use queens::performance::speed::DAY;
 use queens::toolchain::bitstream::check_part;
 use queens::toolchain::manifest::{Manifest, Record};
@@ -105,11 +106,23 @@ fn each_bitstream_is_sound_and_suits_its_own_chip_alone() {
                 "{name} on {}",
                 board.name
             );
-            for length in 0..400 {
-                assert!(check_part(&board, &bytes[..length]).is_err() || suits);
-            }
         }
+        assert_cut_headers_are_refused(&owner, &bytes);
     }
+}
+
+/// A header passes from the very byte that ends the chip's name, and no sooner.
+fn assert_cut_headers_are_refused(board: &Board, bytes: &[u8]) {
+    let passes = |header: &[u8]| check_part(board, header).is_ok();
+    let needed = (0..bytes.len()).find(|&length| passes(&bytes[..length]));
+    let mut header = bytes[..needed.unwrap()].to_vec();
+    for length in 0..header.len() {
+        let refusal = check_part(board, &header[..length]).unwrap_err();
+        assert!(refusal.to_string().contains("is no bitstream"), "{refusal}");
+    }
+    *header.last_mut().expect("an empty file passes") ^= 1;
+    let refusal = check_part(board, &header).unwrap_err();
+    assert!(refusal.to_string().contains("another part"), "{refusal}");
 }
 
 /// A row begins with its boards in backticks, then the method, engines x MHz and the time.

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use indicatif::HumanBytes;
 use queens_puzzle::{Position, colours, join};
 
 use super::{Entry, Roster};
 use crate::device::{Capacity, Work};
 use crate::failure::bad_input;
+use crate::figures;
 use crate::plan::{Method, Plan};
 
 /// A unit's frame on a simulated UART.
@@ -118,7 +118,7 @@ impl Roster {
         if let (Method::Colours, Some(limit)) = (plan.method(), demand.memory) {
             let each = colours::memory_needed(plan.n());
             if limit < each {
-                let each = HumanBytes(each as u64);
+                let each = figures::bytes(each as u64);
                 return Err(bad_input(format!(
                     "{plan} needs at least {each} for each thread; raise --memory"
                 )));
@@ -144,8 +144,8 @@ impl Roster {
                     "{} threads of the join need {} each, and there is {} of memory; lower \
                      --threads or --memory",
                     self.threads,
-                    HumanBytes(each),
-                    HumanBytes(memory),
+                    figures::bytes(each),
+                    figures::bytes(memory),
                 )))
             }
             _ => Ok(()),

@@ -59,7 +59,13 @@ impl Simulation {
         let (offered, engines) = (self.size(needed)?, self.engines.unwrap_or(1));
         if offered < needed.size {
             let too_small = Fault::TooSmall { offered, needed };
-            return Err(bad_input(format!("{}: {too_small}", self.name())));
+            let fits_unbound = Self::default().size(needed)? >= needed.size;
+            let advice = if fits_unbound {
+                "; --device sim would fit too"
+            } else {
+                ""
+            };
+            return Err(bad_input(format!("{}: {too_small}{advice}", self.name())));
         }
         Ok(Some(match needed.method {
             MethodName::Colours => colours::Design::for_simulation(offered, engines).into(),

@@ -100,7 +100,7 @@ impl State {
 }
 
 impl Member {
-    pub(super) fn new(name: String, role: Role) -> Self {
+    pub(in crate::farm) fn new(name: String, role: Role) -> Self {
         Self {
             source: Source::local(&name, &Source::cpu().design),
             name,

@@ -10,7 +10,7 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
-use crate::output::printable;
+use crate::output::{is_quiet, printable};
 
 /// The live lines, which are hidden when standard error is no terminal.
 pub(super) static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -27,7 +27,7 @@ struct Line {
 pub fn start_logging() {
     let to_journal = std::env::var_os("JOURNAL_STREAM").is_some() && !io::stderr().is_terminal();
     let _ = tracing_subscriber::fmt()
-        .with_max_level(Level::INFO)
+        .with_max_level(if is_quiet() { Level::WARN } else { Level::INFO })
         .log_internal_errors(false)
         .event_format(Line { to_journal })
         .with_writer(|| AboveScreen)

@@ -70,8 +70,10 @@ pub(super) fn render(snapshot: &Snapshot) -> String {
             text += &format!("{}queens_{name} {value}\n", heading(name, "gauge", help));
         }
     }
-    let devices =
-        || (snapshot.devices.iter()).map(|(member, speed)| (label(&member.name), member, speed));
+    let devices = || {
+        (snapshot.devices.iter())
+            .map(|(member, speed)| (label(&member.name), member, speed.solver_equivalents))
+    };
     text += &heading(
         "device_state",
         "gauge",

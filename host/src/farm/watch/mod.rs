@@ -1,5 +1,6 @@
 //! What the operator sees of a run: live lines on a terminal, a log elsewhere, and metrics.
 
+mod lines;
 mod logging;
 mod metrics;
 mod rates;
@@ -11,12 +12,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::scheduler::{State, Tally};
 use super::{Member, Outlook, Role, side_file};
 use crate::failure::bad_input;
-use crate::output::printable;
+use crate::method::MethodName;
+use crate::output::is_quiet;
 use logging::SCREEN;
 use rates::{Rates, Snapshot};
 
@@ -32,6 +34,8 @@ struct Timer(Duration);
 
 #[derive(Default)]
 pub(super) struct Watch {
+    /// That of the job, once there is one.
+    pub method: Option<MethodName>,
     rates: Rates,
     /// The run's bar, and then a line for each device.
     lines: Vec<ProgressBar>,
@@ -52,45 +56,6 @@ impl Timer {
     }
 }
 
-fn summary(snapshot: &Snapshot) -> String {
-    let Outlook {
-        units_done,
-        units_total,
-        ..
-    } = snapshot.outlook;
-    let mut text = match units_total {
-        0 => format!("{} units", HumanCount(units_done)),
-        _ => format!(
-            "{} of {} units",
-            HumanCount(units_done),
-            HumanCount(units_total)
-        ),
-    };
-    if let Some(fraction) = snapshot.fraction() {
-        text += &format!(", {:.1} % of the work", 100.0 * fraction);
-    }
-    if let Some(left) = snapshot.time_left {
-        text += &format!(", about {} left", HumanDuration(left));
-    }
-    text
-}
-
-fn device_line(member: &Member, speed: f64) -> String {
-    let state = match (&member.state, member.role) {
-        (State::Working, Role::Auditor) => "auditing",
-        (state, _) => state.word(),
-    };
-    let tally = member.tally;
-    let digits = if speed < 1.0 { 4 } else { 1 };
-    format!(
-        "{:<16} {state:<11} {speed:>8.digits$} SE {:>11} units  {} link errors, lost {} times",
-        member.name,
-        HumanCount(tally.units).to_string(),
-        tally.link_errors,
-        tally.losses,
-    )
-}
-
 impl Watch {
     /// Writes the file once now, so that a wrong path stops the run before it starts.
     pub fn export_metrics(&mut self, path: &Path) -> Result<()> {
@@ -106,8 +71,8 @@ impl Watch {
             return;
         }
         let snapshot = self.rates.observe(members, outlook, now);
-        if std::io::stderr().is_terminal() {
-            self.draw(&snapshot);
+        if std::io::stderr().is_terminal() && !is_quiet() {
+            self.draw(&snapshot, now);
         } else if self.logging.is_due(now, LOG_EVERY) {
             let counters = snapshot
                 .devices
@@ -117,7 +82,10 @@ impl Watch {
                 .clone()
                 .filter(|(member, _)| member.state == State::Working);
             let (working, all) = (working.count(), counters.count());
-            tracing::info!("{}; {working} of {all} devices work", summary(&snapshot));
+            tracing::info!(
+                "{}; {working} of {all} devices work",
+                lines::summary(&snapshot)
+            );
         }
         if self.exporting.is_due(now, METRICS_EVERY) {
             self.export(&snapshot);
@@ -159,21 +127,23 @@ impl Watch {
         }
     }
 
-    fn draw(&mut self, snapshot: &Snapshot) {
-        while self.lines.len() <= snapshot.devices.len() {
-            let template = if self.lines.is_empty() {
-                "[{bar:16}] {wide_msg}"
-            } else {
-                "{wide_msg}"
+    fn draw(&mut self, snapshot: &Snapshot, now: Duration) {
+        let mut texts = vec![lines::short_summary(snapshot)];
+        for (member, pace) in &snapshot.devices {
+            texts.extend(lines::device(member, *pace, self.method, now));
+        }
+        while self.lines.len() < texts.len() {
+            let template = match self.lines.is_empty() {
+                true => format!("[{{bar:{}}}] {{wide_msg}}", lines::BAR_COLUMNS),
+                false => "{wide_msg}".to_owned(),
             };
-            let style = ProgressStyle::with_template(template).expect("a sound template");
+            let style = ProgressStyle::with_template(&template).expect("a sound template");
             let line = ProgressBar::new(BAR_STEPS as u64).with_style(style.progress_chars("=> "));
             self.lines.push(SCREEN.add(line));
         }
         self.lines[0].set_position((snapshot.fraction().unwrap_or(0.0) * BAR_STEPS) as u64);
-        self.lines[0].set_message(summary(snapshot));
-        for (line, (member, speed)) in self.lines[1..].iter().zip(&snapshot.devices) {
-            line.set_message(printable(device_line(member, *speed)));
+        for (line, text) in self.lines.iter().zip(texts) {
+            line.set_message(text);
         }
     }
 

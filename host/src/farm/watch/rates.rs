@@ -25,8 +25,16 @@ pub(super) struct Rates(VecDeque<Sample>);
 pub(super) struct Snapshot<'a> {
     pub outlook: Outlook,
     pub time_left: Option<Duration>,
-    /// Each device worth showing, with its speed in solver equivalents.
-    pub devices: Vec<(&'a Member, f64)>,
+    /// Each device worth showing, with its speed.
+    pub devices: Vec<(&'a Member, Pace)>,
+}
+
+/// A device's recent speed, in two measures.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    pub solver_equivalents: f64,
+    /// In a second.
+    pub units: f64,
 }
 
 impl Snapshot<'_> {
@@ -43,10 +51,10 @@ impl Snapshot<'_> {
 
 /// Gateware is rated by its busy cycles. The CPU is rated by its completions, as if they were
 /// as hard as those of N = 27.
-fn speed(member: &Member, before: Tally, seconds: f64) -> f64 {
+fn speed(member: &Member, before: Tally, seconds: f64) -> Pace {
     let each_second = |amount: f64| amount / seconds.max(1e-3);
     let tally = member.tally;
-    match member.kind() {
+    let solver_equivalents = match member.kind() {
         Some(Kind::Cpu) => {
             each_second(tally.completions - before.completions) / SOLUTIONS_PER_SECOND_PER_SE
         }
@@ -56,6 +64,10 @@ fn speed(member: &Member, before: Tally, seconds: f64) -> f64 {
             each_second(tally.cycles - before.cycles) / 1e6,
         ),
         None => 0.0,
+    };
+    Pace {
+        solver_equivalents,
+        units: each_second((tally.units - before.units) as f64),
     }
 }
 

@@ -7,7 +7,6 @@ mod table;
 
 pub use output::Output;
 use serde::Serialize;
-pub use table::duration;
 
 use super::speed::{self, DAY, SOLUTIONS_PER_SECOND_PER_SE};
 use super::supply::Supply;

@@ -1,6 +1,7 @@
 //! The comparison as aligned text.
 
 use super::{Pace, Row};
+use crate::figures::{duration, figure};
 
 const LEGEND: &str = "
 SE: one solver slice of Q27 at 100 MHz. Times for an N other than 27 are scaled, unless published;
@@ -76,29 +77,5 @@ pub(super) fn time_for_27(row: &Row) -> Option<String> {
     match row.pace {
         Pace::TooSmall(max_n) => Some(format!("N up to {max_n}")),
         _ => row.seconds_for(27).map(duration),
-    }
-}
-
-/// At least three significant digits, with thousands set apart.
-pub(super) fn figure(value: f64) -> String {
-    if value >= 99.95 || value <= 0.0 {
-        return indicatif::HumanCount(value.round_ties_even() as u64).to_string();
-    }
-    let decimals = (2.0 - value.log10().floor()).min(9.0) as usize;
-    format!("{value:.decimals$}")
-}
-
-/// So many seconds, in the largest unit of which they make two.
-pub fn duration(seconds: f64) -> String {
-    let units = [
-        (31_557_600.0, "years"),
-        (86_400.0, "days"),
-        (3600.0, "hours"),
-        (60.0, "min"),
-    ];
-    match units.iter().find(|(length, _)| seconds >= 2.0 * length) {
-        Some((length, unit)) => format!("{} {unit}", figure(seconds / length)),
-        None if seconds < 0.01 => "< 0.01 s".to_owned(),
-        None => format!("{} s", figure(seconds)),
     }
 }

@@ -1,10 +1,10 @@
 //! A board as a grid of symbols.
 
 use super::lines::{Line, quote};
-use super::{Expect, ReadError};
+use super::{Expect, ReadError, push};
 use crate::single::{Board, Square};
 
-const LARGEST_SIDE: usize = 10_000;
+pub const LARGEST_SIDE: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Symbol {
@@ -84,7 +84,9 @@ impl<'a> Row<'a> {
 }
 
 fn unknown(line: Line, character: char) -> ReadError {
-    let advice = if character.is_ascii_digit() {
+    let advice = if character == char::REPLACEMENT_CHARACTER {
+        "save the file as UTF-8"
+    } else if character.is_ascii_digit() {
         "columns go on one line, or one to a line, and a file holds one board"
     } else {
         "use Q for a queen, . for an empty square and X for a blocked one"
@@ -112,16 +114,17 @@ pub fn read<'a>(lines: impl Iterator<Item = Line<'a>>, expect: Expect) -> Result
     require_square(&rows)?;
 
     let queen = queen_symbol(&rows, expect)?;
-    let mut board = Board::new(rows.len() as u32);
+    let (mut board, mut queens) = (Board::new(rows.len() as u32), Vec::new());
     for (row, symbols) in (0..).zip(&rows) {
         for (column, &symbol) in (0..).zip(&symbols.symbols) {
             if symbol == queen {
-                board.place(Square { row, column });
+                push(&mut queens, Square { row, column }, symbols.line.number)?;
             } else if symbol == Symbol::Blocked {
                 board.block(Square { row, column });
             }
         }
     }
+    *board.queens_mut() = queens;
     Ok(board)
 }
 

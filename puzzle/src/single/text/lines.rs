@@ -1,6 +1,6 @@
 //! Finds the lines that hold the board, and the cells in them.
 
-use super::{ReadError, grid, numbers};
+use super::{ReadError, grid, numbers, titles};
 
 /// A line of the text, or one bracketed row in it.
 #[derive(Clone, Copy)]
@@ -50,10 +50,7 @@ impl<'a> Line<'a> {
     }
 
     pub fn error(self, problem: impl Into<String>) -> ReadError {
-        ReadError {
-            line: self.number,
-            problem: problem.into(),
-        }
+        ReadError::at(self.number, problem)
     }
 }
 
@@ -77,8 +74,12 @@ pub fn quote(cell: &str) -> String {
 
 /// The lines of the board, without comments, borders, blank lines and any text around it.
 pub fn board_lines(text: &str) -> Result<impl Iterator<Item = Line<'_>> + Clone, ReadError> {
-    let ending = if text.contains('\n') { '\n' } else { '\r' };
-    let numbered = (1..).zip(text.split(ending).map(without_remarks));
+    let parts = (1..).zip(
+        text.split(ending(text))
+            .map(without_comment)
+            .map(split_label),
+    );
+    let numbered = parts.clone().map(|(number, (_, text))| (number, text));
     let numbered = numbered.filter(|(_, text)| !is_border(text));
 
     let (mut first, mut last, mut first_prose) = (None, 0, None);
@@ -97,6 +98,17 @@ pub fn board_lines(text: &str) -> Result<impl Iterator<Item = Line<'_>> + Clone,
 
     // Text in the middle of a board stays, to be reported.
     let inside = first.unwrap_or(0)..=last;
+    if first_prose.is_some() {
+        let outside = numbered
+            .clone()
+            .filter(|(number, _)| !inside.contains(number));
+        for (number, text) in outside.filter(|(_, text)| is_prose(text)) {
+            titles::vet(number, text)?;
+        }
+    }
+    if text.contains([':', '=']) {
+        titles::vet_labels(parts.filter_map(|(number, (label, _))| Some((number, label?))))?;
+    }
     let kept = numbered.filter(move |(number, text)| inside.contains(number) || !is_prose(text));
     let rows = kept.flat_map(|(number, text)| {
         let rows = text.split_inclusive([']', ')', '}', '/']);
@@ -105,18 +117,32 @@ pub fn board_lines(text: &str) -> Result<impl Iterator<Item = Line<'_>> + Clone,
     Ok(rows.filter(|line| line.delimiter.is_some() || line.is_filled()))
 }
 
-/// Drops a comment, and a label such as `queens =`. A `#` among squares is a blocked one.
-fn without_remarks(line: &str) -> &str {
+/// What ends the lines of a text.
+pub fn ending(text: &str) -> char {
+    if text.contains('\n') { '\n' } else { '\r' }
+}
+
+/// A `#` among squares is a blocked one.
+pub fn without_comment(line: &str) -> &str {
     let line = line.split("//").next().unwrap_or(line);
-    let line = match line.split_once('#') {
+    match line.split_once('#') {
         Some((before, after)) if is_comment(before, after) => before,
         _ => line,
-    };
+    }
+}
+
+/// Takes a label such as `queens =` off a list.
+fn split_label(line: &str) -> (Option<&str>, &str) {
     let labelled = line.split_once(':').or_else(|| line.split_once('='));
     match labelled {
-        Some((label, rest)) if has_word(label) && is_list(rest) => rest,
-        _ => line,
+        Some((label, rest)) if has_word(label) && is_list(rest) => (Some(label), rest),
+        _ => (None, line),
     }
+}
+
+/// Whether a line holds nothing, or only brackets, separators or a rule.
+pub fn is_bare(line: &str) -> bool {
+    is_border(line) || line.chars().all(|c| is_padding(c) || ",;|".contains(c))
 }
 
 /// After a row, the mark needs a space behind it: `#DIV/0!` is a damaged cell.
@@ -138,7 +164,7 @@ fn is_border(line: &str) -> bool {
 }
 
 /// Whether a line is text, and not a row with a word in it, which must not be passed over.
-fn is_prose(line: &str) -> bool {
+pub fn is_prose(line: &str) -> bool {
     let is_row = || {
         let words = Line::new(0, line).words();
         let is_cell = |word: &&str| numbers::is_entry(word) || word.chars().all(grid::is_symbol);

@@ -1,11 +1,22 @@
-//! Reads boards as people type them: a line of numbers, a column of numbers, or a grid.
+//! Reads boards as people type them. The plain forms are here: a line of numbers, a column of
+//! numbers, or a grid. [`Reader`] adds those of other programs.
 
+mod fen;
 mod grid;
+mod items;
 mod lines;
 mod numbers;
+mod patterns;
+mod reader;
+mod squares;
+mod titles;
+mod wrapping;
+
+pub use reader::{Assumption, Reader, Reading, Setting};
 
 use super::Board;
 use lines::Line;
+use titles::Statements;
 
 /// Why a text is not a board.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -13,6 +24,7 @@ use lines::Line;
 pub struct ReadError {
     line: usize,
     problem: String,
+    setting: Option<Setting>,
 }
 
 impl ReadError {
@@ -20,13 +32,68 @@ impl ReadError {
     pub fn line(&self) -> usize {
         self.line
     }
+
+    /// The setting of a [`Reader`] that would settle the doubt, if one would.
+    pub fn setting(&self) -> Option<Setting> {
+        self.setting
+    }
+
+    fn at(line: usize, problem: impl Into<String>) -> Self {
+        Self {
+            line,
+            problem: problem.into(),
+            setting: None,
+        }
+    }
+
+    fn settled_by(self, setting: Setting) -> Self {
+        Self {
+            setting: Some(setting),
+            ..self
+        }
+    }
 }
 
 /// What the text is meant to be, which settles what would else be ambiguous.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Expect {
     Full,
     Partial,
+}
+
+/// A board in a plain form, with its columns as they were written.
+struct Plain {
+    board: Board,
+    /// The largest column in a list, and its line.
+    rightmost: Option<(u32, usize)>,
+}
+
+impl Plain {
+    /// Only a claimed solution may have a queen past the edge.
+    fn require_on_board(&self, base: u32, expect: Expect) -> Result<(), ReadError> {
+        let side = self.board.side();
+        let last = side - 1 + base;
+        match self.rightmost {
+            Some((column, line)) if column > last && expect == Expect::Partial => {
+                let problem = format!(
+                    "column {column} is off the board: its {side} columns count from {base} to {last}"
+                );
+                Err(ReadError {
+                    setting: (column == side).then_some(Setting::Base),
+                    ..ReadError::at(line, problem)
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Grows a list whose length the text decides, without aborting if memory runs out.
+fn push<T>(list: &mut Vec<T>, item: T, line: usize) -> Result<(), ReadError> {
+    let room = list.try_reserve(1);
+    room.map_err(|_| ReadError::at(line, "there is not enough memory for this board"))?;
+    list.push(item);
+    Ok(())
 }
 
 impl Board {
@@ -34,7 +101,8 @@ impl Board {
     ///
     /// The text is either each row's column, with `.` for an empty row, or a grid of up to
     /// 10,000 rows in which `Q` is a queen, `.` an empty square and `X` a blocked one. Other
-    /// common symbols, separators, brackets, titles and comments are understood too.
+    /// common symbols, separators, brackets, titles and comments are understood too, but
+    /// not a title that contradicts the board or adds to it. [`Reader`] takes more forms.
     ///
     /// ```
     /// # use queens_puzzle::single::Board;
@@ -55,6 +123,18 @@ impl Board {
 }
 
 fn read(text: &str, expect: Expect) -> Result<Board, ReadError> {
+    let plain = read_plain(text, expect)?;
+    plain.require_on_board(0, expect)?;
+    let statements = Statements::of(text);
+    statements.hold(&plain.board)?;
+    if plain.rightmost.is_some() && statements.base() == Some(1) && expect == Expect::Partial {
+        let problem = "this line says that the columns count from 1, and they must count from 0";
+        return Err(ReadError::at(statements.line_of_base(), problem));
+    }
+    Ok(plain.board)
+}
+
+fn read_plain(text: &str, expect: Expect) -> Result<Plain, ReadError> {
     let lines = lines::board_lines(text)?;
     let mut filled = lines.clone().filter(Line::is_filled);
     let (first, second) = (filled.next(), filled.next());
@@ -82,7 +162,11 @@ fn states_size(first: Line, second: Line) -> bool {
 fn read_lines<'a>(
     lines: impl Iterator<Item = Line<'a>> + Clone,
     expect: Expect,
-) -> Result<Board, ReadError> {
+) -> Result<Plain, ReadError> {
+    let drawn = |board| Plain {
+        board,
+        rightmost: None,
+    };
     let filled = lines.clone().filter(Line::is_filled);
     let Some(first) = filled.clone().next() else {
         return Err(Line::new(1, "").error("there is no board here"));
@@ -91,18 +175,18 @@ fn read_lines<'a>(
         return if is_column_of_numbers(filled.clone()) {
             numbers::read_column(filled, expect)
         } else {
-            grid::read(lines, expect)
+            grid::read(lines, expect).map(drawn)
         };
     }
     if is_grid_on_one_line(first) {
         let rows = first.words().map(|word| Line::new(first.number, word));
-        return grid::read(rows, expect);
+        return grid::read(rows, expect).map(drawn);
     }
     // A spreadsheet saves a grid with one queen as a line like ",1,," among lines of commas.
     let is_lone_one = first.only_word() == Some("1")
         && (2..=lines.clone().count()).contains(&first.cells().count());
     if is_lone_one || first.words().all(grid::is_mark) {
-        grid::read(lines, expect)
+        grid::read(lines, expect).map(drawn)
     } else {
         numbers::read_line(first, expect)
     }

@@ -1,7 +1,7 @@
 //! A board as each row's column.
 
 use super::lines::{Line, quote};
-use super::{Expect, ReadError};
+use super::{Expect, Plain, ReadError, push};
 use crate::single::{Board, Square};
 
 const BLANKS: [&str; 12] = [
@@ -27,7 +27,7 @@ fn column(word: &str) -> Option<u32> {
     word.parse().ok().or_else(from_float)
 }
 
-pub fn read_line(line: Line, expect: Expect) -> Result<Board, ReadError> {
+pub fn read_line(line: Line, expect: Expect) -> Result<Plain, ReadError> {
     let (mut cells, mut gaps, mut trailing_gaps) = (0, 0, 0);
     for cell in line.cells() {
         cells += 1;
@@ -49,13 +49,13 @@ pub fn read_line(line: Line, expect: Expect) -> Result<Board, ReadError> {
             "the separator at the end may or may not add an empty row: remove it, or put . after it",
         ));
     }
-    read(line.cells().take(cells).map(|cell| (line, cell)), expect)
+    read(line.cells().take(cells).map(|cell| (line, cell)))
 }
 
 pub fn read_column<'a>(
     lines: impl Iterator<Item = Line<'a>> + Clone,
     expect: Expect,
-) -> Result<Board, ReadError> {
+) -> Result<Plain, ReadError> {
     let mut previous = None;
     for line in lines.clone() {
         if line.only_word().is_none() {
@@ -69,20 +69,17 @@ pub fn read_column<'a>(
         previous = Some(line.number);
     }
     let cells = lines.flat_map(|line| line.words().map(move |word| (line, word)));
-    read(cells, expect)
+    read(cells)
 }
 
-fn read<'a>(
-    cells: impl Iterator<Item = (Line<'a>, &'a str)>,
-    expect: Expect,
-) -> Result<Board, ReadError> {
+fn read<'a>(cells: impl Iterator<Item = (Line<'a>, &'a str)>) -> Result<Plain, ReadError> {
     let (mut side, mut queens) = (0_u32, Vec::new());
-    let mut rightmost: Option<(u32, Line)> = None;
+    let mut rightmost: Option<(u32, usize)> = None;
     for (line, cell) in cells {
         if let Some(column) = column(cell) {
-            queens.push(Square { row: side, column });
+            push(&mut queens, Square { row: side, column }, line.number)?;
             if rightmost.is_none_or(|(so_far, _)| column > so_far) {
-                rightmost = Some((column, line));
+                rightmost = Some((column, line.number));
             }
         } else if !cell.is_empty() && !is_blank(cell) {
             let cell = quote(cell);
@@ -91,13 +88,8 @@ fn read<'a>(
         let next = side.checked_add(1);
         side = next.ok_or_else(|| line.error("too many rows"))?;
     }
-    match rightmost {
-        Some((column, line)) if column >= side && expect == Expect::Partial => {
-            let last = side - 1;
-            Err(line.error(format!(
-                "column {column} is off the board: its {side} columns count from 0 to {last}"
-            )))
-        }
-        _ => Ok(Board::with_queens(side, queens)),
-    }
+    Ok(Plain {
+        board: Board::with_queens(side, queens),
+        rightmost,
+    })
 }

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::benchmark;
-use super::comparison::{Known, OURS, Pace, Row, duration};
+use super::comparison::{Known, OURS, Pace, Row};
 use super::speed::{self, BENCHMARK_Q27_CYCLES, DAY, SOLUTIONS_PER_SECOND_PER_SE};
 use super::supply::Supply;
 use crate::board::Board;
 use crate::device::{Profile, is_simulated};
+use crate::figures::duration;
 use crate::method::MethodName;
 use crate::toolchain::manifest::Manifest;
 
@@ -24,7 +25,7 @@ pub enum Extent {
 
 /// The sums of one device's results.
 #[derive(Clone, Debug)]
-pub struct Tally {
+pub struct Score {
     /// The device.
     pub profile: Profile,
     /// How it counted.
@@ -43,7 +44,7 @@ pub struct Tally {
     pub seconds: f64,
 }
 
-impl Tally {
+impl Score {
     /// Nothing yet.
     pub fn new(profile: Profile, method: MethodName, extent: Extent) -> Self {
         Self {
