@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use super::{Folder, column, published, queens};
+use queens::ledger::{self, Access};
+use rustix::process::Signal;
+
+use super::{Background, Folder, column, published, queens, wait_until};
 use crate::support::run;
 
 const SMALL_UNITS: &str = include_str!("../../vectors/units-small.csv");
@@ -48,15 +51,27 @@ fn two_simulators_share_a_run() {
     let folder = Folder::new();
     let ledger = folder.path("run.db");
     let devices = "--device sim --device sim --sim-engines 2 --simulator verilator";
-    // Enough units that the first simulator to start cannot finish alone.
-    let count = queens(&format!("count 11 --rings 2 --ledger {ledger} {devices}"));
-    assert_eq!(count.answer(), "2680\n");
-    let results = queens(&format!("export {ledger} --format csv --out -")).answer();
-    let mut counters = column(&results, "device");
-    counters.sort();
-    counters.dedup();
-    assert_eq!(counters, ["sim", "sim-2"]);
-    let verified = queens(&format!("verify {ledger} --audit 10% --json {devices}")).json();
+    assert_eq!(
+        queens(&format!("count 8 --rings 2 {devices}")).answer(),
+        "92\n"
+    );
+    // Hours of work, which is stopped once both have delivered.
+    let count = Background::start(&format!("count 17 --rings 2 --ledger {ledger} {devices}"));
+    wait_until("both have results", || {
+        let opened = ledger::open(&ledger.parse().unwrap(), Access::Read);
+        let history = opened
+            .and_then(|mut ledger| ledger.throughput())
+            .unwrap_or_default();
+        let has_results = |name| {
+            history
+                .iter()
+                .any(|interval| interval.source.device == name)
+        };
+        has_results("sim") && has_results("sim-2")
+    });
+    count.signal(Signal::INT);
+    count.finish().assert_fails(1, "to resume");
+    let verified = queens(&format!("verify {ledger} --json")).json();
     assert!(verified["units_checked"].as_u64() > Some(0) && verified["units_wrong"] == 0);
 }
 

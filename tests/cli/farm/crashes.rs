@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use rustix::process::Signal;
 
 use super::rig::{Rig, plan};
-use super::{Background, Folder, MILLISECOND, Outcome, queens, units_done};
+use super::{Background, Folder, MILLISECOND, Outcome, queens, units_done, wait_until};
 
 /// Only a kill that meets a live process counts. A run that finishes is followed by a new one.
 #[test]
@@ -94,6 +94,17 @@ fn a_flipped_stored_bit_gives_no_total_until_it_is_repaired() {
     queens(&format!("verify {ledger}")).assert_fails(1, "repair");
     queens(&format!("repair {ledger}")).answer();
     assert_eq!(queens(&line).answer(), "352\n");
+}
+
+#[test]
+fn a_ledger_that_is_deleted_in_mid_run_is_named_as_the_cause() {
+    let folder = Folder::new();
+    let ledger = folder.path("run.db");
+    // Far more work than any test waits for.
+    let run = Background::start(&format!("count 22 --rings 2 --threads 1 --ledger {ledger}"));
+    wait_until("it has results", || units_done(&ledger) > 0);
+    std::fs::remove_file(&ledger).unwrap();
+    run.finish().assert_fails(1, "was deleted");
 }
 
 #[test]

@@ -5,14 +5,17 @@ mod colours;
 mod colours_gateware;
 mod commands;
 mod crashes;
+mod deceit;
 mod fuzz;
 mod gateware;
+mod independence;
 mod links;
 mod operating;
 mod overload;
 pub mod ports;
 mod rig;
 mod soak;
+mod strays;
 mod trust;
 
 use std::io::Read;

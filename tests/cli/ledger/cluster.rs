@@ -19,7 +19,7 @@ impl Worker {
         let child = Command::new(env!("CARGO_BIN_EXE_queens"))
             .args([
                 "count",
-                "15",
+                "11",
                 "--rings",
                 "2",
                 "--threads",
@@ -29,6 +29,8 @@ impl Worker {
             ])
             .env("QUEENS_HOST", format!("host-{host}"))
             .env("QUEENS_SPOOL_DIR", folder.join(format!("spool-{host}")))
+            .env("PGCONNECT_TIMEOUT", "600")
+            .env("PGAPPNAME", format!("host-{host}"))
             .env("QUEENS_LEASE_SECONDS", "4")
             .stdout(Stdio::piped())
             .stderr(log.unwrap())
@@ -58,6 +60,16 @@ fn waiting_batches(folder: &Path) -> usize {
         .count()
 }
 
+/// Until the server restarts, whoever stores a result hangs in the act.
+const HANG_WRITERS: &str = "
+CREATE TABLE first_start AS SELECT pg_postmaster_start_time() AS time;
+CREATE FUNCTION hang() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    PERFORM pg_sleep(3600) FROM first_start WHERE time = pg_postmaster_start_time(); RETURN NEW;
+END $$;
+CREATE TRIGGER hang BEFORE INSERT ON queens_ranges FOR EACH ROW EXECUTE PROCEDURE hang()";
+
+/// The test holds every range as a host would, and lets a few expire for each stage. So the run
+/// cannot end early, however fast it counts.
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn four_workers_reach_the_total_through_kills_and_a_crash_of_the_server() {
@@ -65,23 +77,38 @@ fn four_workers_reach_the_total_through_kills_and_a_crash_of_the_server() {
     let (url, folder) = (server.database("run"), folder.path());
     let start = |host| Worker::start(&url, folder, host);
     let open = || ledger::open(&url.parse().unwrap(), Access::Read);
-    let advance = || {
-        let mut watcher = open().unwrap();
-        let before = watcher.progress().unwrap().units_done;
-        wait_until("the run advances", || {
-            let progress = watcher.progress().unwrap();
-            assert!(!progress.complete, "the run ended too soon to be disturbed");
-            progress.units_done > before && progress.workers >= 4
-        });
+    drop(ledger::open_run(&url.parse().unwrap(), &plan(11)).unwrap());
+    query(&url, "UPDATE queens_queue SET holder = 1, expires = 1e15");
+    query(&url, HANG_WRITERS);
+    let expire = |ranges: u64| {
+        let held = format!("SELECT turn FROM queens_queue WHERE expires = 1e15 LIMIT {ranges}");
+        query(
+            &url,
+            &format!("UPDATE queens_queue SET expires = 0 WHERE turn IN ({held})"),
+        );
     };
     let mut workers: Vec<_> = (0..4).map(start).collect();
-    wait_until("the ledger exists", || open().is_ok());
-    advance();
+    wait_until("all four are storing results", || {
+        if query(&url, "SELECT count(*) FROM queens_queue WHERE expires = 0") == "0" {
+            expire(1);
+        }
+        let hanging = "SELECT count(DISTINCT application_name) FROM pg_stat_activity
+                       WHERE wait_event = 'PgSleep'";
+        query(&url, hanging) == "4"
+    });
 
     server.crash();
-    wait_until("results wait on disk", || waiting_batches(folder) > 0);
+    wait_until("results wait on disk", || waiting_batches(folder) >= 4);
     server.resume();
     wait_until("the results are delivered", || waiting_batches(folder) == 0);
+    let mut watcher = open().unwrap();
+    let mut advance = || {
+        let before = watcher.progress().unwrap().units_done;
+        expire(plan(11).range_count() / 10);
+        wait_until("the run advances", || {
+            watcher.progress().unwrap().units_done > before
+        });
+    };
     for host in [0, 1, 2, 0] {
         advance();
         workers[host] = start(host);
@@ -89,19 +116,20 @@ fn four_workers_reach_the_total_through_kills_and_a_crash_of_the_server() {
     // Nobody takes this one's place, so its ranges must come back by themselves.
     advance();
     workers.pop();
+    expire(plan(11).range_count());
 
     let answers: Vec<_> = workers.iter_mut().map(Worker::answer).collect();
     let log = fs::read_to_string(folder.join("log")).unwrap();
-    assert_eq!(answers, ["2279184\n"; 3], "{log}");
+    assert_eq!(answers, ["2680\n"; 3], "{log}");
     assert!(
         log.contains("the ledger is away") && !log.contains(PASSWORD),
         "{log}"
     );
     let deliveries = open().unwrap().throughput().unwrap();
     let units: u64 = deliveries.iter().map(|interval| interval.units).sum();
-    assert_eq!(units, plan(15).unit_count());
+    assert_eq!(units, plan(11).unit_count());
     let page = run(&["report", &url, "--out", "-"], "").answer();
-    assert!(page.contains("cpu on host-1") && !page.contains(PASSWORD));
+    assert!(page.contains("cpu on host-") && !page.contains(PASSWORD));
 }
 
 /// Every worker asks these once a second, and the queue of N = 27 has half a million rows.

@@ -5,12 +5,16 @@ use std::fs;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::server::{Server, query};
 use super::*;
+
+fn vector(name: &str) -> String {
+    format!("{}/tests/vectors/{name}", env!("CARGO_MANIFEST_DIR"))
+}
 
 fn stored(name: &str) -> Place {
     let place = Place::file();
-    let vector = format!("{}/tests/vectors/{name}", env!("CARGO_MANIFEST_DIR"));
-    fs::write(place.path(), fs::read(vector).unwrap()).unwrap();
+    fs::write(place.path(), fs::read(vector(name)).unwrap()).unwrap();
     place
 }
 
@@ -31,6 +35,69 @@ fn a_coronal_ledger_of_format_1_resumes() {
     ledger.replace(&solve(&plan(9), [200], "cpu")[0]).unwrap();
     assert_eq!(finish(&mut *ledger), (600..861).collect::<Vec<_>>());
     assert_eq!(ledger.total().unwrap(), Some(352));
+}
+
+#[test]
+fn the_first_release_s_audits_stand_as_of_unknown_kind_until_a_better_one_comes() {
+    let place = stored("ledger-1-audited-9.db");
+    let status = place.run("status", &["--json"]).json();
+    assert_eq!(
+        (&status["shard_complete"], &status["units_confirmed"]),
+        (&true.into(), &35.into())
+    );
+    assert_eq!(status["audited_by"]["unknown"], 35);
+
+    let mut ledger = place.open(Access::Write);
+    let results: Vec<_> = ledger::results(&mut *ledger).map(Result::unwrap).collect();
+    let (old, plain): (Vec<_>, Vec<_>) = results.into_iter().partition(Record::is_confirmed);
+    let recount = |record: &Record| record.clone().confirmed_by(&Source::plain_counter());
+    ledger
+        .record(&[recount(&old[0]), recount(&plain[0])])
+        .unwrap();
+    let audits = ledger.progress().unwrap().audits;
+    let kinds = [Independence::Unknown, Independence::Implementation];
+    assert_eq!(kinds.map(|kind| audits.of(kind)), [34, 2]);
+    assert_eq!(ledger.read(old[0].unit).unwrap()[0], recount(&old[0]));
+}
+
+/// Two results are on the server and one in the spool, all from a simulator and confirmed.
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_first_release_s_database_and_spool_resume_and_fall_with_their_design() {
+    let (server, spools) = (Server::start("fsync = off"), tempfile::tempdir().unwrap());
+    let url = server.database("run");
+    query(
+        &url,
+        &fs::read_to_string(vector("ledger-1-postgres-8.sql")).unwrap(),
+    );
+    query(&url, "UPDATE queens_queue SET expires = 0");
+    let spool = spools.path().join("bbe9476ba98b3071");
+    fs::create_dir(&spool).unwrap();
+    fs::copy(vector("ledger-1-postgres-8.spool1"), spool.join("1.spool1")).unwrap();
+    let mut count = std::process::Command::new(env!("CARGO_BIN_EXE_queens"));
+    count.args(["count", "8", "--json", "--ledger", &url]);
+    count.env("PGCONNECT_TIMEOUT", "600");
+    let counted = Outcome::from(
+        count
+            .env("QUEENS_SPOOL_DIR", spools.path())
+            .output()
+            .unwrap(),
+    )
+    .json();
+    assert_eq!(
+        (&counted["total"], &counted["audited_by"]["unknown"]),
+        (&"92".into(), &3.into())
+    );
+
+    let mut ledger = ledger::open(&url.parse().unwrap(), Access::Write).unwrap();
+    let simulator = ledger.read(0).unwrap().remove(0).source;
+    assert_eq!(ledger.quarantine(&simulator, "a flip").unwrap(), 0);
+    assert_eq!(
+        ledger
+            .quarantine(&simulator.whole_design(), "a flaw")
+            .unwrap(),
+        3
+    );
 }
 
 /// The file has every other range.

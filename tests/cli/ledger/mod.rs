@@ -3,6 +3,7 @@
 mod cluster;
 mod colours;
 mod commands;
+mod confirming;
 mod connecting;
 mod damage;
 mod format;

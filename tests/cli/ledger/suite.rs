@@ -39,6 +39,8 @@ suite![
     totals_have_128_bits,
     an_import_is_all_or_nothing,
     repair_requeues_only_what_is_damaged,
+    a_worker_cannot_write_into_the_run_that_took_its_place,
+    repair_drops_the_ranges_of_another_run,
     a_backup_is_taken_during_a_run,
     progress_is_weighted_by_work,
 ];
@@ -300,6 +302,44 @@ fn repair_requeues_only_what_is_damaged(place: &Place) {
         (24..32).chain(800..808).collect::<Vec<_>>()
     );
     assert_eq!(ledger.total().unwrap(), Some(724));
+}
+
+fn a_worker_cannot_write_into_the_run_that_took_its_place(place: &Place) {
+    let mut paused = place.start(&plan(10));
+    let late = solve(&plan(10), missing(&paused.lease(100).unwrap()), "paused");
+    let reason = match place.location() {
+        Location::File(path) => {
+            std::fs::remove_file(&path).unwrap();
+            std::fs::remove_file(path.with_extension("db.lock")).unwrap();
+            "deleted, renamed or replaced"
+        }
+        _ => {
+            place.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+            "no longer holds this run"
+        }
+    };
+    assert_refused(paused.record(&late), reason);
+    let mut next = place.start(&plan(8));
+    assert_refused(paused.record(&late), reason);
+    assert_refused(paused.renew(), reason);
+    assert_refused(paused.quarantine(&source("cpu"), "hot"), reason);
+    assert_eq!(finish(&mut *next).len(), 179);
+    assert_eq!(next.total().unwrap(), Some(92));
+}
+
+fn repair_drops_the_ranges_of_another_run(place: &Place) {
+    finish(&mut *place.start(&plan(8)));
+    place.sql(
+        "INSERT INTO queens_ranges SELECT 400, suspects, block FROM queens_ranges WHERE number = 1;
+         INSERT INTO queens_queue (turn) VALUES (1); INSERT INTO queens_disputes VALUES (999, 1, 1, 1)",
+    );
+    place.run("status", &[]).assert_fails(1, "repair");
+    assert_eq!(place.run("repair", &["--json"]).json()["foreign_ranges"], 2);
+    let status = place.run("status", &["--json"]).json();
+    assert_eq!(
+        (&status["total"], &status["units_disputed"]),
+        (&"92".into(), &0.into())
+    );
 }
 
 fn a_backup_is_taken_during_a_run(place: &Place) {

@@ -23,11 +23,15 @@ const CYCLES_PER_COMPLETION: f64 = 20.0;
 /// Given an engine, its work and the true count: the count to report, and the time it takes.
 pub type Behaviour = Box<dyn FnMut(u8, &Work, u64) -> (Option<u64>, Duration) + Send>;
 
+/// Given a unit's work and its tag: the tag to report.
+type Labeller = Box<dyn FnMut(&Work, u16) -> u16 + Send>;
+
 /// Follows `docs/protocol.md` on a clock of the caller's.
 pub struct ModelBoard {
     /// What it says about itself.
     pub identity: Identity,
     behaviour: Behaviour,
+    labeller: Labeller,
     clock: Clock,
     intake: Intake,
     cpu: Cpu,
@@ -63,6 +67,7 @@ impl ModelBoard {
                 design_hash: 0x4D4F_4445,
             },
             behaviour: Box::new(|_, _, count| (Some(count), Duration::ZERO)),
+            labeller: Box::new(|_, tag| tag),
             clock: clock.clone(),
             intake: Intake::coronal(side),
             cpu: Cpu::new(Arc::default(), None),
@@ -107,6 +112,12 @@ impl ModelBoard {
         behaviour: impl FnMut(u8, &Work, u64) -> (Option<u64>, Duration) + Send + 'static,
     ) -> Self {
         self.behaviour = Box::new(behaviour);
+        self
+    }
+
+    /// The same board with another [`Labeller`].
+    pub fn labelling(mut self, labeller: impl FnMut(&Work, u16) -> u16 + Send + 'static) -> Self {
+        self.labeller = Box::new(labeller);
         self
     }
 
@@ -155,7 +166,7 @@ impl ModelBoard {
         let (count, time) = (self.behaviour)(engine, &work, count);
         let result = UnitResult {
             engine,
-            tag,
+            tag: (self.labeller)(&work, tag),
             count: count.map(|count| count / factor(&work)),
             cycles: time.as_millis() as u64 * u64::from(self.identity.clock_khz),
         };
