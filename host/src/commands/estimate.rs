@@ -185,7 +185,7 @@ impl Arguments {
             return Err(refusals.remove(0));
         }
         for refusal in refusals {
-            remark(&format!("Left out of the fleet: {refusal:#}"));
+            remark(format!("Left out of the fleet: {refusal:#}"));
         }
         let plan = match method {
             MethodName::Coronal if arrays.is_empty() => {

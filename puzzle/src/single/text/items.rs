@@ -154,7 +154,7 @@ impl Items {
             } else if let (true, None, Ok(side)) = (is_first, self.side, line.trim().parse()) {
                 self.side = Some((side, number));
                 self.titles.push((number, String::new()));
-            } else if is_parameters && PARAMETER.is_match(line) || depth > 0 && is_parameters {
+            } else if is_parameters && (depth > 0 || PARAMETER.is_match(line)) {
                 let problem = format!("{} is not a list of pairs of numbers", quote(line.trim()));
                 return Err(ReadError::at(number, problem));
             } else if has_heading && line.contains(char::is_numeric) {
