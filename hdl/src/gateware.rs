@@ -76,6 +76,23 @@ impl Gateware {
         Ok(self.circuit()?.verilog())
     }
 
+    /// The Verilog of one engine alone. Its module `queens_engine` has the ports of
+    /// [`Engine`](crate::Engine) or [`colours::Engine`], with the fields of each packed from bit 0.
+    pub fn engine_verilog(&self) -> Result<String, DesignError> {
+        let engine = match self {
+            Self::Coronal(design) => design
+                .validate()
+                .map(|()| crate::bare_engine(design.side))?
+                .expect("a valid design has an engine"),
+            Self::Colours(design) => colours::bare_engine(design)?,
+        };
+        // rust-hdl names the outermost module `top`, and the others by their paths from it.
+        Ok(engine
+            .verilog()
+            .replace(" top$", " queens_engine$")
+            .replace(" top(", " queens_engine("))
+    }
+
     fn link(&self) -> Parameters {
         match self {
             Self::Coronal(design) => design.link(),

@@ -1,5 +1,6 @@
 //! N-Queens counting gateware in rust-hdl. A coronal [`Design`] or a [`colours::Design`] gives
-//! its Verilog, or a circuit to simulate, and a [`Gateware`] is either.
+//! its Verilog, or a circuit to simulate, and a [`Gateware`] is either. Their engines, [`Engine`]
+//! and [`colours::Engine`], are blocks that other designs can hold.
 //!
 //! rust-hdl's simulator and its Verilog can differ silently, because Verilog widens expressions.
 //! So a sum or an inversion goes into a sized signal before it is compared, shifted or cast, and
@@ -21,10 +22,11 @@ use rust_hdl::prelude::{Bits, Constant};
 
 #[doc(hidden)]
 pub use circuit::Circuit;
-pub use coronal::{Design, StuckBit};
+pub use coronal::{Design, Engine, StuckBit};
 #[doc(hidden)]
 pub use coronal::{bare_engine, geometry};
 pub use gateware::{DesignError, Gateware};
+pub use link::bus::LoadStep;
 
 fn several<T: Default>(count: usize) -> Vec<T> {
     (0..count).map(|_| T::default()).collect()

@@ -19,7 +19,8 @@ pub struct Masks {
 
 impl Masks {
     /// One of the `side` digits of a unit. Interleaving lets an engine load all four at once.
-    pub(crate) fn digit(&self, index: u8) -> u8 {
+    #[doc(hidden)]
+    pub fn digit(&self, index: u8) -> u8 {
         let bits = [
             u64::from(self.rows) >> index,
             u64::from(self.columns) >> index,

@@ -1,15 +1,21 @@
 //! The engine. `docs/colours.md` has the diagram.
 
+#![expect(missing_docs, reason = "rust-hdl derives public methods for a struct")]
+
+use queens_protocol::colours::Slices;
+use queens_protocol::colours::unit::Words;
 use rust_hdl::prelude::*;
 
 use super::chain::Chain;
 use super::control::Control;
+use super::design::Design;
 use super::geometry::Shape;
 use super::order::Order;
 use super::rows::Rows;
 use super::search::Search;
 use super::table::Table;
 use super::weigher::Weigher;
+use crate::DesignError;
 use crate::link::bus::LoadStep;
 
 /// What an engine has found in one cycle.
@@ -19,20 +25,63 @@ pub struct Finding {
     pub failed: bool,
     /// `amount` is a part of the unit's count.
     pub counts: bool,
+    /// Solutions, with their weights.
     pub amount: Bits<19>,
 }
 
 /// Counts a run of slices by the colour product.
 ///
-/// Raise `load`, and give the unit's 31 steps in order, over 400 cycles or more. The count starts
-/// when `load` falls, cannot be stalled, and is over when `working` falls. `reset` may be a single
-/// cycle, and ends it within three. No register changes once the engine has been idle for 400.
-#[derive(LogicBlock, Default)]
+/// Raise `load`, and give the unit's 31 steps in order, over 400 cycles or more, as
+/// [`Engine::loading`] does. The count starts when `load` falls, cannot be stalled, and is over
+/// when `working` falls. `reset` may be a single cycle, and ends it within three. No register
+/// changes once the engine has been idle for 400.
+///
+/// ```
+/// use queens_hdl::colours::Engine;
+/// use queens_protocol::colours::Slices;
+/// use rust_hdl::prelude::*;
+///
+/// // The 5 x 5 board, with queens on (0, 0) and (2, 4), or on (0, 4) and (2, 0).
+/// let slices = Slices {
+///     n: 5,
+///     even_rows: 0b011,
+///     even_columns: 0b101,
+///     first_odd_rows: 0,
+///     last_odd_rows: u16::MAX,
+///     scaled: false,
+///     exchanged: false,
+/// };
+/// let mut engine = Engine::with_max_n(8)?;
+/// let mut steps = Engine::loading(slices);
+/// let mut count = 0;
+/// loop {
+///     let step = steps.next();
+///     (engine.load.next, engine.step.next) = (step.is_some(), step.unwrap_or_default());
+///     for level in [false, true] {
+///         engine.clock.next = level.into();
+///         simulate(&mut engine, 100);
+///     }
+///     let finding = engine.finding.val();
+///     count += u64::from(finding.counts) * finding.amount.to_u64();
+///     if step.is_none() && !engine.working.val() {
+///         break;
+///     }
+/// }
+/// assert!(!engine.finding.val().failed);
+/// assert_eq!(count * slices.factor(), 2);
+/// # Ok::<(), queens_hdl::DesignError>(())
+/// ```
+#[derive(LogicBlock)]
 pub struct Engine {
+    /// The only clock.
     pub clock: Signal<In, Clock>,
+    /// Abandons the unit.
     pub reset: Signal<In, bool>,
+    /// High while a unit is loaded.
     pub load: Signal<In, bool>,
+    /// The bits to load.
     pub step: Signal<In, LoadStep>,
+    /// The count, in parts.
     pub finding: Signal<Out, Finding>,
     /// High from two cycles after `load` rises.
     pub working: Signal<Out, bool>,
@@ -47,14 +96,41 @@ pub struct Engine {
     root_level: DFF<Bits<5>>,
 }
 
+impl Default for Engine {
+    /// An engine for every N up to 29.
+    fn default() -> Self {
+        Self::new(Shape::new(29))
+    }
+}
+
 impl Engine {
-    pub fn new(shape: Shape) -> Self {
+    /// An engine for every N up to `max_n`, which is from 8 to 30.
+    pub fn with_max_n(max_n: u8) -> Result<Self, DesignError> {
+        Design::for_simulation(max_n, 1).validate()?;
+        Ok(Self::new(Shape::new(max_n)))
+    }
+
+    /// What to give `step` in each cycle for which `load` is high.
+    pub fn loading(slices: Slices) -> impl Iterator<Item = LoadStep> {
+        LoadStep::of_digits(Words::from(slices).digits().to_vec())
+    }
+
+    pub(super) fn new(shape: Shape) -> Self {
         Self {
+            clock: Signal::default(),
+            reset: Signal::default(),
+            load: Signal::default(),
+            step: Signal::default(),
+            finding: Signal::default(),
+            working: Signal::default(),
+            control: Control::default(),
+            rows: Rows::default(),
+            weigher: Weigher::default(),
+            root_level: DFF::default(),
             order: Order::new(shape),
             search: Search::new(shape),
             chain: Chain::new(shape),
             sum_table: Table::new(shape),
-            ..Self::default()
         }
     }
 }

@@ -36,12 +36,6 @@ pub(super) struct Shape {
     pub stuck_entry: usize,
 }
 
-impl Default for Shape {
-    fn default() -> Self {
-        Self::new(29)
-    }
-}
-
 impl Shape {
     pub fn new(max_n: u8) -> Self {
         Self {

@@ -29,3 +29,4 @@ mod words;
 #[doc(hidden)]
 pub use design::bare_engine;
 pub use design::{Design, StuckBit};
+pub use engine::{Engine, Finding};

@@ -41,7 +41,7 @@ impl Lines {
     }
 }
 
-/// Up to 510 nodes in block RAM. A node that is wanted at once passes through one of the two
+/// Up to 509 nodes in block RAM. A node that is wanted at once passes through one of the two
 /// words that are left, so that one can come and one go in a cycle, and no word is read as it is
 /// written.
 ///
@@ -58,12 +58,14 @@ pub struct Stack {
     pub outgoing: Signal<Out, Node>,
 
     pub busy: Signal<Out, bool>,
-    /// A node has just been lost.
+    /// It is too full to be right.
     pub overflow: Signal<Out, bool>,
     words: Words<Node, 9>,
     read_register: DFF<Node>,
     output_register: DFF<Node>,
-    size: DFF<Bits<9>>,
+    /// The first free word. It steps either way along the shift-register sequence of
+    /// x^9 + x^5 + 1, which is quicker than a counter, begins at 0 and 1, ends at 256 and omits 511.
+    free: DFF<Bits<9>>,
     filled: DFF<bool>,
     may_pop: DFF<bool>,
     /// A node that comes now stays. One that follows a pop cannot, as its word is being read.
@@ -73,7 +75,7 @@ pub struct Stack {
     passed: DFF<bool>,
     /// The spare word that was written last.
     spare: DFF<bool>,
-    change: Signal<Local, Bits<9>>,
+    feedback: Signal<Local, bool>,
     #[default(Delay::new(3))]
     reading: Delay<bool>,
     lost: DFF<bool>,
@@ -92,7 +94,7 @@ impl Stack {
 impl Logic for Stack {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, size, filled);
+        dff_setup!(self, clock, free, filled);
         clock!(
             self,
             clock,
@@ -110,30 +112,40 @@ impl Logic for Stack {
         self.may_pop.d.next = !self.hold.val();
         self.keeps.d.next = self.hold.val() && !self.pops.val();
         self.passed.d.next = self.passes.val();
+        self.feedback.next = false;
         self.spare.d.next = self.spare.q.val() ^ self.passes.val();
-        self.change.next = 511.into();
-        if self.push.val() {
-            self.change.next = 1.into();
-        }
+
         if self.pops.val() || (self.push.val() && self.keeps.q.val()) {
-            self.size.d.next = self.size.q.val() + self.change.val();
-            self.filled.d.next = self.push.val() || (self.size.q.val() != 1);
+            if self.push.val() {
+                self.feedback.next = self.free.q.val().get_bit(8) == self.free.q.val().get_bit(4);
+                self.free.d.next = (self.free.q.val() << 1).replace_bit(0, self.feedback.val());
+            } else {
+                self.feedback.next = self.free.q.val().get_bit(0) == self.free.q.val().get_bit(5);
+                self.free.d.next = (self.free.q.val() >> 1).replace_bit(8, self.feedback.val());
+            }
+            self.filled.d.next = self.push.val() || (self.free.q.val() != 1);
         }
         if self.clear.val() {
-            self.size.d.next = 0.into();
+            self.free.d.next = 0.into();
             self.filled.d.next = false;
         }
-        self.lost.d.next = self.size.q.val() == 511;
+        self.lost.d.next = self.free.q.val() == 256;
 
         self.words.write.next = self.push.val();
-        self.words.write_address.next = bits::<9>(510).replace_bit(0, !self.spare.q.val());
+        self.words.write_address.next = 511.into();
+        if self.spare.q.val() {
+            self.words.write_address.next = 256.into();
+        }
         if self.keeps.q.val() {
-            self.words.write_address.next = self.size.q.val();
+            self.words.write_address.next = self.free.q.val();
         }
         self.words.write_data.next = self.incoming.val();
-        self.words.read_address.next = self.size.q.val();
+        self.words.read_address.next = self.free.q.val();
         if self.passed.q.val() {
-            self.words.read_address.next = bits::<9>(510).replace_bit(0, self.spare.q.val());
+            self.words.read_address.next = 256.into();
+            if self.spare.q.val() {
+                self.words.read_address.next = 511.into();
+            }
         }
         self.read_register.d.next = self.words.read_data.val();
         self.output_register.d.next = self.read_register.q.val();
@@ -162,17 +174,17 @@ mod tests {
     }
 
     #[test]
-    fn holds_510_nodes_while_others_pass_and_flags_one_more() {
+    fn holds_509_nodes_while_others_pass_and_flags_one_more() {
         let mut stack = Stack::default();
         cycle(&mut stack, None, true);
         let mut popped = Vec::new();
         for node in 0..1100 {
-            popped.extend(cycle(&mut stack, (node < 514).then_some(node), node < 509));
+            popped.extend(cycle(&mut stack, (node < 514).then_some(node), node < 508));
             assert!(!stack.overflow.val());
         }
-        assert_eq!(popped, (510..514).chain((0..510).rev()).collect::<Vec<_>>());
+        assert_eq!(popped, (509..514).chain((0..509).rev()).collect::<Vec<_>>());
         cycle(&mut stack, None, true);
-        for node in 0..512 {
+        for node in 0..511 {
             assert!(!stack.overflow.val());
             cycle(&mut stack, Some(node), true);
         }

@@ -6,4 +6,4 @@ mod record;
 mod top;
 
 pub use design::{Design, StuckBit, bare_engine};
-pub use engine::geometry;
+pub use engine::{Engine, geometry};

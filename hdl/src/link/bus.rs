@@ -2,6 +2,8 @@
 //!
 //! Time on it runs in rounds, in each of which a station's record can pass along `serial`.
 
+#![expect(missing_docs, reason = "rust-hdl derives public methods for a struct")]
+
 use queens_protocol::layout::{COUNT_BITS, DIGIT_BITS, ROUND_CYCLES, TAG_BITS};
 use rust_hdl::prelude::*;
 
@@ -61,3 +63,23 @@ pub struct LoadStep {
 
 /// The cycles for which the dispatcher holds each step.
 pub const STEP_CYCLES: usize = 2 * DIGIT_BITS;
+
+impl LoadStep {
+    /// The steps that carry some digits, one for each cycle, as the dispatcher gives them.
+    pub(crate) fn of_digits(digits: Vec<u8>) -> impl Iterator<Item = Self> {
+        let steps = 2 * digits.len() - 1;
+        let step = move |index: usize| {
+            let bit = |place: usize| digits[index / 2] >> place & 1 == 1;
+            Self {
+                index: (index as u64).into(),
+                row: bit(0),
+                column: bit(1),
+                sum: bit(2 + 2 * (index % 2)),
+                difference: bit(3 + 2 * (index % 2)),
+            }
+        };
+        (0..steps)
+            .map(step)
+            .flat_map(|step| std::iter::repeat_n(step, STEP_CYCLES))
+    }
+}

@@ -27,12 +27,13 @@ use placement::Placement;
 use square_choice::SquareChoice;
 use survey::Survey;
 
-const _: () = assert!(geometry::SEARCHES <= STEP_CYCLES);
+const _: () = assert!(geometry::SEARCHES == 13 && geometry::SEARCHES <= STEP_CYCLES);
 
-/// Finds every completion of a position on a board of side `M`, where `D = 2M - 1`.
+/// The coronal engine. It finds every completion of a position on a board of side `M`, from 8
+/// to 24, where `D = 2M - 1`. `examples/embed.rs` puts one into another design.
 ///
-/// A pass is [`geometry::SEARCHES`] cycles. To load an idle engine, raise `load`, wait two
-/// passes, and hold each of the `D` steps for at least a pass. The search starts when `load`
+/// A pass is 13 cycles. To load an idle engine, raise `load`, wait two passes, and hold each of
+/// the `D` steps for at least a pass, as [`Engine::loading`] does. The search starts when `load`
 /// falls, and cannot be stalled. It is over once `working` has stayed low for a pass. `reset`
 /// must last a pass, and leaves the engine idle after one more.
 #[derive(LogicBlock, SmartDefault)]
@@ -69,8 +70,16 @@ pub struct Engine<const M: usize, const D: usize> {
 }
 
 impl<const M: usize, const D: usize> Engine<M, D> {
+    /// What to give `step` in each cycle for which `load` is high. The masks are those of a board
+    /// of side `M`; [`queens_protocol::Masks::centred`] makes them from a smaller one's.
+    pub fn loading(masks: queens_protocol::Masks) -> impl Iterator<Item = LoadStep> {
+        let digits = (0..M as u8).map(|index| masks.digit(index)).collect();
+        std::iter::repeat_n(LoadStep::default(), 2 * geometry::SEARCHES)
+            .chain(LoadStep::of_digits(digits))
+    }
+
     /// An engine with a fault: the bits set in `columns` are stuck at one in its column mask.
-    pub fn with_stuck_columns(columns: usize) -> Self {
+    pub(crate) fn with_stuck_columns(columns: usize) -> Self {
         Self {
             stuck_columns: crate::constant(columns),
             ..Self::default()
