@@ -103,7 +103,6 @@ impl Logic for Record {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::delay::Delay;
     use crate::link::bus::{COUNT_START, OVERFLOW_BIT};
 
     const LARGEST: u64 = (1 << 19) - 1;

@@ -327,6 +327,12 @@ fn slow_large_and_extreme_slices_take_the_cycles_of_the_model() {
 
 #[test]
 #[ignore = "slow: some minutes of Verilator"]
+fn slow_benchmark_slices_take_the_cycles_of_the_model() {
+    Bench::verilator(29).check_known(slices::known("benchmark-slices-27.csv"));
+}
+
+#[test]
+#[ignore = "slow: some minutes of Verilator"]
 fn slow_whole_unit_of_the_27_board_takes_the_cycles_of_the_model() {
     let units = slices::known("colour-units-27.csv").into_iter();
     Bench::verilator(29).check_known(units.min_by_key(|unit| unit.placements));

@@ -96,12 +96,6 @@ impl Host {
     }
 }
 
-fn short_slice() -> Known {
-    let known = slices::known("slices-small.csv").into_iter();
-    let slices = known.filter(|known| known.slices.first_odd_rows > 0 && known.completions > 0);
-    slices.min_by_key(|known| known.placements).unwrap()
-}
-
 #[test]
 fn builtin_greets_with_its_method_and_counts() {
     let design = Design::for_simulation(29, 1);
@@ -113,13 +107,13 @@ fn builtin_greets_with_its_method_and_counts() {
     assert_eq!(identity, Gateware::from(design).identity().unwrap());
     assert_eq!((identity.version, identity.max_n()), (VERSION, 29));
     host.start(5, 1);
-    host.check(&[short_slice()]);
+    host.check(&[slices::shortest()]);
 }
 
 #[test]
 fn builtin_reports_a_failed_check_as_no_count() {
     let fault = Some(StuckBit::Table { engine: 0, bit: 7 });
-    let known = short_slice();
+    let known = slices::shortest();
     let mut host = Host::new(
         Design {
             fault,
@@ -138,7 +132,7 @@ fn verilator_agrees_with_builtin_at_the_pins() {
     let simulators = [Simulator::Builtin, Simulator::Verilator];
     let mut host = Host::new(Design::for_simulation(29, 2), &simulators);
     host.start(0x2B3C, 2);
-    host.check(&[short_slice(); 2]);
+    host.check(&[slices::shortest(); 2]);
 }
 
 #[test]

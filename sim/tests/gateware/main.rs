@@ -8,3 +8,4 @@ mod engine;
 mod link;
 mod positions;
 mod slices;
+mod waveforms;

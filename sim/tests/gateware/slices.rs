@@ -42,6 +42,15 @@ pub fn known(file: &str) -> Vec<Known> {
         .collect()
 }
 
+/// The known slice that has a solution, on the smallest board.
+pub fn shortest() -> Known {
+    let known = known("slices-small.csv").into_iter();
+    let slices = known.filter(|known| known.slices.first_odd_rows > 0 && known.completions > 0);
+    slices
+        .min_by_key(|known| (known.slices.n, known.placements))
+        .unwrap()
+}
+
 /// Every solution, as the column of each row. It knows nothing of colours.
 pub fn solutions(n: u8) -> Vec<Vec<u8>> {
     fn extend(n: u8, queens: &mut Vec<u8>, found: &mut Vec<Vec<u8>>) {
