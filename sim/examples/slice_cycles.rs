@@ -48,7 +48,7 @@ fn main() -> ExitCode {
             println!("{:.2} days for Q(27)", seconds / 86_400.0);
         }
         _ if arguments == ["arrangements"] => {
-            for (chain_rows, leaves) in [(2, 1), (2, 2), (3, 1), (3, 2), (4, 1), (4, 2), (5, 2)] {
+            for (chain_rows, leaves) in [(2, 2), (3, 1), (3, 2), (4, 2)] {
                 measure(Arrangement { chain_rows, leaves });
             }
         }
