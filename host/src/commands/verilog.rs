@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Add the module `board`, which puts the pins and the vendor's PLL around the portable `top`
     #[arg(long)]
     wrapper: bool,
+    /// Write one engine alone, as the module `queens_engine`
+    #[arg(long, conflicts_with_all = ["wrapper", "engines"])]
+    engine: bool,
     /// The file to write
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
@@ -29,7 +32,11 @@ pub struct Arguments {
 /// Writes the Verilog.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let board = Board::find(&arguments.board)?;
-    let sources = Sources::new(&board, &arguments.overrides.apply(&board)?)?;
+    let mut choice = arguments.overrides.apply(&board)?;
+    if arguments.engine {
+        choice.engines = 1;
+    }
+    let sources = Sources::new(&board, &choice)?;
     let built = sources.stamp.max_n;
     match arguments.overrides.max_n {
         Some(asked) if asked != built => remark(format_args!(
@@ -38,7 +45,10 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         Some(_) => advise(format_args!("This design serves N up to {built}")),
         None => {}
     }
-    let mut verilog = sources.gateware;
+    let mut verilog = match arguments.engine {
+        true => board.gateware(&choice)?.engine_verilog()?,
+        false => sources.gateware,
+    };
     if arguments.wrapper {
         verilog = format!("{verilog}\n{}", sources.wrapper);
     }

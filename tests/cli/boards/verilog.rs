@@ -56,6 +56,20 @@ fn the_verilog_has_no_latch_loop_or_undefined_name() {
 
 #[test]
 #[ignore = "needs Yosys"]
+fn an_engine_alone_is_whole_and_has_its_ports() {
+    let directory = tempfile::tempdir().unwrap();
+    for (method, output) in [("coronal", "solution"), ("colours", "finding")] {
+        let design = ["--board", "ulx3s-25f", "--max-n", "12", "--method", method];
+        let outcome = run(&[&["verilog", "--engine"][..], &design].concat(), "");
+        fs::write(directory.path().join("top.v"), outcome.answer()).unwrap();
+        let ports = format!("select -assert-count 1 queens_engine/o:{output}");
+        let script = format!("{CHECK}; hierarchy -check -top queens_engine; {ports}");
+        yosys(directory.path(), &script).answer();
+    }
+}
+
+#[test]
+#[ignore = "needs Yosys"]
 fn that_check_catches_a_latch_and_an_undefined_name() {
     let directory = tempfile::tempdir().unwrap();
     for fault in ["if (a) b = c;", "b = c & N;"] {
