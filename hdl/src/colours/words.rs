@@ -141,22 +141,29 @@ impl Logic for TwoPortWords {
     }
 
     fn hdl(&self) -> Verilog {
-        Verilog::Custom(format!(
-            "reg [{top}:0] words [0:{last}];
-reg [{top}:0] first, second;
-always @(posedge clock) first <= words[first_address[{address}:0]];
+        let (last, address) = (self._words.len() - 1, self._words.len().ilog2() - 1);
+        let (mut memories, mut outputs) = (String::new(), String::new());
+        // Yosys would split a wider memory by address, and put a multiplexer behind it.
+        for (low, part) in (0..self._entry_bits).step_by(16).zip(["", "_high"]) {
+            let bits = (self._entry_bits - low).min(16);
+            let (top, high, second) = (bits - 1, low + bits - 1, ENTRY_BITS + low);
+            memories += &format!(
+                "reg [{top}:0] words{part} [0:{last}];
+reg [{top}:0] first{part}, second{part};
+always @(posedge clock) first{part} <= words{part}[first_address[{address}:0]];
 always @(posedge clock)
-    if (write) words[second_address[{address}:0]] <= write_data[{top}:0];
-    else second <= words[second_address[{address}:0]];
-always @(*) begin
-    read_data = 0;
-    read_data[{top}:0] = first;
-    read_data[{ENTRY_BITS} +: {bits}] = second;
-end",
-            bits = self._entry_bits,
-            top = self._entry_bits - 1,
-            last = self._words.len() - 1,
-            address = self._words.len().ilog2() - 1,
+    if (write) words{part}[second_address[{address}:0]] <= write_data[{high}:{low}];
+    else second{part} <= words{part}[second_address[{address}:0]];
+"
+            );
+            outputs += &format!(
+                "    read_data[{high}:{low}] = first{part};
+    read_data[{second} +: {bits}] = second{part};
+"
+            );
+        }
+        Verilog::Custom(format!(
+            "{memories}always @(*) begin\n    read_data = 0;\n{outputs}end"
         ))
     }
 }
