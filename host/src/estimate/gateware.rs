@@ -53,13 +53,13 @@ pub struct Array {
 struct Timed;
 
 impl Array {
-    /// The shipped design, or else the one that the board's description aims at.
+    /// The design that the board's description aims at, which a user's copy may have changed.
     pub fn of_board(board: &Board, method: MethodName, copies: u32) -> Result<Self> {
         let manifest = Manifest::shipped()?;
-        let record = manifest.shipped_for(board, method);
-        let (design, known) = match record {
-            Some(record) => (record.stamp.choice(), Known::Routed),
-            None => (board.design(method)?, Known::Estimated),
+        let design = board.design(method)?;
+        let known = match manifest.shipped_for(board, method) {
+            Some(record) if record.stamp.choice() == design => Known::Routed,
+            _ => Known::Estimated,
         };
         let size = match method {
             MethodName::Coronal => side_for(design.max_n)?,

@@ -38,9 +38,15 @@ impl Bench {
 
     /// Returns `working`, `failed` and the amount.
     fn cycle(&mut self, inputs: u32) -> (bool, bool, u64) {
-        let outputs = self.0[0].cycle(inputs);
+        // An amount that does not count may be the garbage of a read that met a write.
+        let meant = |outputs: u32| outputs & if outputs & 4 == 0 { 3 } else { u32::MAX };
+        let outputs = meant(self.0[0].cycle(inputs));
         for other in &mut self.0[1..] {
-            assert_eq!(other.cycle(inputs), outputs, "the simulators disagree");
+            assert_eq!(
+                meant(other.cycle(inputs)),
+                outputs,
+                "the simulators disagree"
+            );
         }
         (
             outputs & 1 == 1,
