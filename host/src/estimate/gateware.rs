@@ -57,10 +57,9 @@ impl Array {
     pub fn of_board(board: &Board, method: MethodName, copies: u32) -> Result<Self> {
         let manifest = Manifest::shipped()?;
         let design = board.design(method)?;
-        let known = match manifest.shipped_for(board, method) {
-            Some(record) if record.stamp.choice() == design => Known::Routed,
-            _ => Known::Estimated,
-        };
+        let shipped = manifest.shipped_for(board, method);
+        let record = shipped.filter(|record| record.stamp.choice() == design);
+        let known = record.map_or(Known::Estimated, |_| Known::Routed);
         let size = match method {
             MethodName::Coronal => side_for(design.max_n)?,
             _ => design.max_n,

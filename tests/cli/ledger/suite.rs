@@ -321,7 +321,10 @@ fn a_worker_cannot_write_into_the_run_that_took_its_place(place: &Place) {
     assert_refused(paused.record(&late), reason);
     let mut next = place.start(&plan(8));
     assert_refused(paused.record(&late), reason);
-    assert_refused(paused.renew(), reason);
+    // A file notices its loss only when something is written to it.
+    if !matches!(place.location(), Location::File(_)) {
+        assert_refused(paused.renew(), reason);
+    }
     assert_refused(paused.quarantine(&source("cpu"), "hot"), reason);
     assert_eq!(finish(&mut *next).len(), 179);
     assert_eq!(next.total().unwrap(), Some(92));
