@@ -1,6 +1,6 @@
 //! The colour product beside the join, on each path, and on one thread beside two.
 //!
-//! `cargo bench -p queens-puzzle --bench colours` takes under three minutes. With `-- total N` it
+//! `cargo bench -p queens-puzzle --bench colours` takes about five minutes. With `-- total N` it
 //! counts one board on one thread instead, and with `-- days N UNITS` it times a sample.
 
 use std::error::Error;
@@ -13,6 +13,10 @@ use queens_puzzle::{colours, join};
 static NEVER: AtomicBool = AtomicBool::new(false);
 
 const DAY: f64 = 86_400.0;
+
+const PORTABLE: &str = "QUEENS_PORTABLE";
+#[cfg(target_arch = "x86_64")]
+const AVX512: &str = "QUEENS_AVX512";
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -74,11 +78,11 @@ fn crossover() -> Outcome {
 }
 
 /// Runs this program again, for its own memory and its own choice of path.
-fn child(arguments: &[&str], is_portable: bool) -> Outcome<String> {
+fn child(arguments: &[&str], path: Option<&str>) -> Outcome<String> {
     let mut command = Command::new(std::env::current_exe()?);
     let output = command
         .args(arguments)
-        .envs(is_portable.then_some(("QUEENS_PORTABLE", "1")))
+        .envs(path.map(|variable| (variable, "1")))
         .output()?;
     if !output.status.success() {
         return Err(format!("{output:?}").into());
@@ -95,18 +99,28 @@ fn compare() -> Outcome {
     );
     let [one, two] = [by_colours(25, 300, 1)?.1, by_colours(25, 300, 2)?.1];
     println!("N = 25: two threads are {:.2} x one", one / two);
-    let fastest = by_colours(27, 10, 1)?.1 / DAY;
-    let portable = child(&["days", "27", "10"], true)?;
-    let portable: f64 = portable.split(' ').next().unwrap_or_default().parse()?;
-    let portable = colours * portable / fastest;
-    println!(
-        "N = 27: portable colours {portable:.0} core-days, {:.1} x the fastest join",
-        join / portable
-    );
-    print!("N = 29: {}", child(&["days", "29", "2"], false)?);
-    println!("The fastest paths:");
+    let usual = by_colours(27, 10, 1)?.1 / DAY;
+    let paths = [
+        Some(PORTABLE),
+        #[cfg(target_arch = "x86_64")]
+        is_x86_feature_detected!("avx512f").then_some(AVX512),
+    ];
+    for path in paths.into_iter().flatten() {
+        let output = child(&["days", "27", "10"], Some(path))?;
+        let days: f64 = output.split(' ').next().unwrap_or_default().parse()?;
+        let days = colours * days / usual;
+        println!(
+            "N = 27: with {path} {days:.0} core-days, {:.1} x the fastest join",
+            join / days
+        );
+    }
+    print!("N = 29: {}", child(&["days", "29", "2"], None)?);
+    println!("The usual paths:");
     crossover()?;
-    print!("The portable paths:\n{}", child(&["crossover"], true)?);
+    print!(
+        "The portable paths:\n{}",
+        child(&["crossover"], Some(PORTABLE))?
+    );
     Ok(())
 }
 

@@ -1,10 +1,13 @@
-//! Finds out at run time whether the counters may use AVX2, and holds what they share of it.
+//! Finds out at run time whether the counters may use AVX2 or AVX-512, and holds what they share.
 
 use std::arch::x86_64::*;
 use std::sync::LazyLock;
 
 /// Setting this environment variable to anything keeps the counters to portable code.
 const PORTABLE: &str = "QUEENS_PORTABLE";
+
+/// Setting this one lets the colour counter use AVX-512, which has only run in an emulator.
+const AVX512: &str = "QUEENS_AVX512";
 
 /// Proof that the processor has AVX2, BMI1, BMI2 and POPCNT.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +31,20 @@ impl Avx2 {
             })
         });
         *FOUND
+    }
+}
+
+/// Proof that the processor has AVX-512F too.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx512(());
+
+impl Avx512 {
+    pub fn detect() -> Option<Self> {
+        (Avx2::detect().is_some() && is_x86_feature_detected!("avx512f")).then_some(Self(()))
+    }
+
+    pub fn is_asked_for() -> bool {
+        std::env::var_os(AVX512).is_some()
     }
 }
 

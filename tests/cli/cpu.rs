@@ -52,6 +52,17 @@ fn the_portable_code_counts_too() {
     }
 }
 
+/// Without the instructions, the wish for them is passed over.
+#[test]
+fn asking_for_avx512_gives_the_same_total_on_any_processor() {
+    Command::new(env!("CARGO_BIN_EXE_queens"))
+        .env("QUEENS_AVX512", "1")
+        .args(["count", "14", "--method", "colours"])
+        .assert()
+        .success()
+        .stdout("365596\n");
+}
+
 #[test]
 fn a_join_that_cannot_fit_is_refused() {
     for command in ["count", "estimate"] {
@@ -166,6 +177,41 @@ fn a_fleet_goes_on_without_the_boards_that_are_too_small() {
         queens(&format!("estimate 20 --fleet {fleet}")).assert_fails(2, "is not BOARD=COUNT");
     }
     queens("estimate 20 --fleet abacus=2").assert_fails(2, "no board named");
+}
+
+#[test]
+fn a_fleet_for_30_is_taken_as_rebuilt_with_fewer_engines() {
+    let run = queens(
+        "estimate 30 --fleet ulx3s-85f=10,ulx3s-25f --probes 1000 --seconds 0 --seed 1 --json",
+    );
+    assert!(
+        run.stderr.contains(
+            "ulx3s-85f is taken as rebuilt with --method colours --max-n 30 --engines 17"
+        ),
+        "{}",
+        run.stderr
+    );
+    let devices = &run.json()["devices"];
+    assert_eq!([&devices[0]["engines"], &devices[1]["engines"]], [17, 4]);
+    assert_eq!(devices[0]["known"], "estimated");
+}
+
+#[test]
+fn a_changed_board_file_is_estimated_as_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("slower.toml");
+    let shipped = include_str!("../../constraints/ulx3s-25f.toml");
+    std::fs::write(&path, shipped.replace("engines = 7", "engines = 3")).unwrap();
+    let device = |board: &str| {
+        let flags = "--method colours --probes 1000 --seconds 0 --json";
+        let device = &queens(&format!("estimate 14 --board {board} {flags}")).json()["devices"][0];
+        (device["engines"].clone(), device["known"].clone())
+    };
+    assert_eq!(device("ulx3s-25f"), (7.into(), "routed".into()));
+    assert_eq!(
+        device(path.to_str().unwrap()),
+        (3.into(), "estimated".into())
+    );
 }
 
 #[test]

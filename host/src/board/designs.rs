@@ -13,6 +13,9 @@ use crate::output::advise;
 /// No colours engine is built for less.
 const SMALLEST_COLOURS_N: u8 = 8;
 
+/// The block RAMs of a colours engine for N = 29, and for N = 30, whose table is larger.
+const BLOCK_RAMS: (u32, u32) = (7, 12);
+
 /// The parameters of a build.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +33,21 @@ pub struct DesignChoice {
     pub max_n: u8,
     /// The UART's rate.
     pub baud: u32,
+}
+
+impl DesignChoice {
+    /// A colours design for N = 29, with the engines for N = 30 that its block RAM would hold.
+    pub fn widened_to(self, n: u8) -> Option<Self> {
+        let (narrow, wide) = BLOCK_RAMS;
+        // A chip that is full still has a few to spare.
+        let engines = (u32::from(self.engines) * narrow + narrow / 2) / wide;
+        let applies = (self.method, self.max_n, n) == (MethodName::Colours, 29, 30);
+        applies.then_some(Self {
+            engines: engines.max(1) as u8,
+            max_n: n,
+            ..self
+        })
+    }
 }
 
 /// The `[designs]` of a board file.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::board::catalogue;
 use crate::device::{Profile, Work, is_simulated};
 use crate::failure::bad_input;
-use crate::farm::{Counted, Demand, DeviceArguments, Entry, Farm, Roster};
+use crate::farm::{Counted, Demand, DeviceArguments, DeviceChoice, Farm, Roster};
 use crate::method::{MethodName, hint_at_colours};
 use crate::output::remark;
 use crate::performance::benchmark::{self, BenchmarkSlices, BenchmarkUnit};
@@ -135,7 +135,7 @@ fn own_method(roster: &Roster) -> anyhow::Result<Option<MethodName>> {
         return Ok(offers.iter().map(|offer| offer.method).max());
     }
     let board = roster.entries.iter().find_map(|entry| match entry {
-        Entry::Simulated(simulation) => simulation.board.as_ref(),
+        DeviceChoice::Simulated(simulation) => simulation.board.as_ref(),
         _ => None,
     });
     let only_design = board.filter(|board| board.designs().count() == 1);

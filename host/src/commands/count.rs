@@ -80,7 +80,7 @@ pub fn run(mut arguments: Arguments, json: bool) -> Result<()> {
     let mut work = LedgerWork::new(ledger::open_run(&location, &plan)?)?;
     arguments.point_to_verify(work.progress());
     let mut farm = match early_farm {
-        Some(mut farm) => farm.serve(&roster, &demand).map(|()| farm)?,
+        Some(mut farm) => farm.take_job(&roster, &demand).map(|()| farm)?,
         None => Farm::open(&roster, &demand)?,
     };
     if let Some(path) = &arguments.metrics {

@@ -151,7 +151,7 @@ impl Arguments {
 
     fn on_board(&self, board: &Board) -> Result<(Plan, Vec<Array>)> {
         let method = board.design_for(self.design()?)?.method;
-        let arrays = vec![Array::of_board(board, method, 1)?];
+        let arrays = vec![Array::of_board(board, method, 1, self.n)?];
         Ok((self.plan_for(&arrays)?, arrays))
     }
 
@@ -175,7 +175,7 @@ impl Arguments {
         };
         let (mut arrays, mut refusals) = (Vec::new(), Vec::new());
         for (board, copies) in &boards {
-            let array = Array::of_board(board, method, *copies);
+            let array = Array::of_board(board, method, *copies, self.n);
             match array.and_then(|array| array.check(self.n, needed).map(|()| array)) {
                 Ok(array) => arrays.push(array),
                 Err(error) => refusals.push(error),
@@ -216,7 +216,7 @@ impl Arguments {
             return Ok((plan, Vec::new()));
         }
         let farm = match early_farm {
-            Some(mut farm) => farm.serve(&gateware, &demand).map(|()| farm)?,
+            Some(mut farm) => farm.take_job(&gateware, &demand).map(|()| farm)?,
             None => Farm::open(&gateware, &demand)?,
         };
         Ok((plan, Array::of_farm(farm, time)?))

@@ -12,7 +12,7 @@ use super::devices::{describe, identity_json};
 use crate::board::{Board, Memory};
 use crate::device::{Address, Sustained};
 use crate::failure::bad_input;
-use crate::farm::{Entry, read_farm_file};
+use crate::farm::{DeviceChoice, read_farm_file};
 use crate::method::MethodName;
 use crate::output::{printable, remark};
 use crate::toolchain::flash::{Confirmed, Flasher, Image, Job, Loader};
@@ -131,7 +131,7 @@ fn single_job(arguments: &Arguments) -> anyhow::Result<Job> {
 fn farm_jobs(arguments: &Arguments, path: &Path) -> anyhow::Result<Vec<Job>> {
     let mut jobs = Vec::new();
     for entry in read_farm_file(path)? {
-        let Entry::Port(address, port) = entry else {
+        let DeviceChoice::Port(address, port) = entry else {
             continue;
         };
         let Some(board) = port.board else {

@@ -17,6 +17,7 @@ use crate::device::{Kind, Profile, Work, is_simulated, masks, slices};
 use crate::failure::bad_input;
 use crate::farm::{Counted, Farm};
 use crate::method::{Capacity, MethodName};
+use crate::output::remark;
 use crate::performance::comparison::Known;
 use crate::performance::supply::Supply;
 use crate::plan::{Method, Plan};
@@ -53,12 +54,19 @@ pub struct Array {
 struct Timed;
 
 impl Array {
-    /// The design that the board's description aims at, which a user's copy may have changed.
-    pub fn of_board(board: &Board, method: MethodName, copies: u32) -> Result<Self> {
+    /// The design that the board's description aims at, which a user's copy may have changed. If
+    /// that needs rebuilding for N, it is the design after that, with a remark.
+    pub fn of_board(board: &Board, method: MethodName, copies: u32, n: u8) -> Result<Self> {
         let manifest = Manifest::shipped()?;
-        let design = board.design(method)?;
-        let shipped = manifest.shipped_for(board, method);
-        let record = shipped.filter(|record| record.stamp.choice() == design);
+        let mut design = board.design(method)?;
+        if let Some(wider) = design.widened_to(n) {
+            let (name, engines) = (&board.name, wider.engines);
+            remark(format!(
+                "{name} is taken as rebuilt with --method colours --max-n {n} --engines {engines}"
+            ));
+            design = wider;
+        }
+        let record = manifest.shipped_as(board, &design);
         let known = record.map_or(Known::Estimated, |_| Known::Routed);
         let size = match method {
             MethodName::Coronal => side_for(design.max_n)?,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use queens_puzzle::{colours, coronal, join};
 
-use super::{Entry, Roster, rings};
+use super::{DeviceChoice, Roster, rings};
 use crate::failure::bad_input;
 use crate::method::{Capacity, MethodName};
 use crate::plan::Method;
@@ -75,8 +75,8 @@ fn fastest_on_cpu(n: u8) -> Method {
     }
 }
 
-fn simulates_colours(entry: &Entry, n: u8) -> bool {
-    let Entry::Simulated(simulation) = entry else {
+fn simulates_colours(entry: &DeviceChoice, n: u8) -> bool {
+    let DeviceChoice::Simulated(simulation) = entry else {
         return false;
     };
     let serves = |method| {

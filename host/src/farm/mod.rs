@@ -16,10 +16,10 @@ mod workload;
 
 pub use choice::{Wish, choose_method};
 pub use roster::{
-    Demand, DeviceArguments, Entry, Port, Roster, Simulation, USUAL_COLOURS_N, parse_share,
+    Demand, DeviceArguments, DeviceChoice, Port, Roster, Simulation, USUAL_COLOURS_N, parse_share,
     parse_size, read_farm_file,
 };
 pub use running::{Ending, Farm};
-pub use scheduler::{Member, Role, Scheduler, Settings, State, Tally};
+pub use scheduler::{Activity, Member, Role, Scheduler, Settings, State};
 pub use watch::start_logging;
 pub use workload::{Counted, LedgerWork, Outlook, StreamWork, Task, Workload};

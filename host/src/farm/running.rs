@@ -14,7 +14,7 @@ use super::side_file;
 use super::watch::{Watch, start_logging};
 use super::workload::{ListWork, NoWork, StreamWork};
 use super::{
-    Counted, Demand, Entry, Member, Port, Role, Roster, Scheduler, Settings, Wish, Workload,
+    Counted, Demand, DeviceChoice, Member, Port, Role, Roster, Scheduler, Settings, Wish, Workload,
 };
 use crate::device::{
     Address, Capacity, Clock, Connector, Event, Fault, Gateware, LinkSettings, Order, Profile, Work,
@@ -67,7 +67,7 @@ impl Farm {
     }
 
     /// As [`Farm::open`] for a job that depends on what the boards [offer](Farm::offers). They get
-    /// no byte, and no simulator starts, until [`Farm::serve`].
+    /// no byte, and no simulator starts, until [`Farm::take_job`].
     pub fn listen(roster: &Roster, demand: &Demand) -> Result<Self> {
         start_logging();
         let mut farm = Self::new(roster, demand, Arc::new(SystemUsb))?;
@@ -79,13 +79,13 @@ impl Farm {
     /// Starts the devices, with any view of the USB bus.
     pub fn on_bus(roster: &Roster, demand: &Demand, usb: Arc<dyn Usb>) -> Result<Self> {
         let mut farm = Self::new(roster, demand, usb)?;
-        farm.serve(roster, demand)?;
+        farm.take_job(roster, demand)?;
         farm.add_ports(roster)?;
         Ok(farm)
     }
 
     /// Tells a listening farm its job.
-    pub fn serve(&mut self, roster: &Roster, demand: &Demand) -> Result<()> {
+    pub fn take_job(&mut self, roster: &Roster, demand: &Demand) -> Result<()> {
         let simulators = roster.simulators(demand)?;
         if let Some(path) = &demand.waveform {
             side_file::claim(path, "$")?;
@@ -101,7 +101,7 @@ impl Farm {
 
     fn new(roster: &Roster, demand: &Demand, usb: Arc<dyn Usb>) -> Result<Self> {
         let template = roster.entries.iter().find_map(|entry| match entry {
-            Entry::Auto(template) => Some(template.clone()),
+            DeviceChoice::Auto(template) => Some(template.clone()),
             _ => None,
         });
         let named = roster.ports().map(|(address, _)| address);

@@ -68,12 +68,12 @@ pub struct Solved {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct PackedUnit {
     first: u64,
     second: u64,
 }
 
-impl Entry {
+impl PackedUnit {
     /// The entry of a canonical two-ring unit. The count and the solver must fit their fields.
     pub fn new(unit: &Unit, solved: Option<Solved>) -> Self {
         let mut first = WEIGHT_LOG2.holding(unit.weight().ilog2().into());

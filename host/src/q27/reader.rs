@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use queens_puzzle::coronal::{Iter, Unit, Units};
 use queens_puzzle::{MAX_SIDE, count_completions};
 
-use super::entry::{BYTES, Entry, Solved};
+use super::entry::{BYTES, PackedUnit, Solved};
 use super::{source_of, time};
 use crate::failure::bad_input;
 use crate::ledger::{Record, Source};
@@ -68,16 +68,16 @@ impl<R: Read> Reader<R> {
         self.entries
     }
 
-    fn next_entry(&mut self) -> Result<Option<Entry>> {
+    fn next_entry(&mut self) -> Result<Option<PackedUnit>> {
         if let Some(&bytes) = self.input.buffer().first_chunk() {
             self.input.consume(BYTES);
-            return Ok(Some(Entry::from_bytes(bytes)));
+            return Ok(Some(PackedUnit::from_bytes(bytes)));
         }
         let mut bytes = Vec::new();
         let read = (&mut self.input).take(BYTES as u64).read_to_end(&mut bytes);
         let size = read.with_context(|| format!("cannot read {}", self.name))? as u64;
         require_whole_entries(&self.name, self.entries * BYTES as u64 + size)?;
-        Ok(bytes.try_into().ok().map(Entry::from_bytes))
+        Ok(bytes.try_into().ok().map(PackedUnit::from_bytes))
     }
 
     fn next_result(&mut self) -> Result<Option<Record>> {
@@ -93,7 +93,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// The index of the entry's unit, or what is wrong with the entry.
-    fn verify(&mut self, entry: Entry) -> Result<u64, String> {
+    fn verify(&mut self, entry: PackedUnit) -> Result<u64, String> {
         if !entry.has_right_checksum() {
             return Err("is damaged: its unit fails the CRC".into());
         }
@@ -110,7 +110,7 @@ impl<R: Read> Reader<R> {
         Ok(index)
     }
 
-    fn locate(&mut self, entry: Entry) -> Option<(u64, Unit)> {
+    fn locate(&mut self, entry: PackedUnit) -> Option<(u64, Unit)> {
         let numbers = entry.numbers().map(Some);
         let unit = match self.following.next() {
             Some(unit) if unit.named_numbers() == numbers => unit,
@@ -125,7 +125,7 @@ impl<R: Read> Reader<R> {
         (unit.weight() == entry.weight()).then_some((self.following_index - 1, unit))
     }
 
-    fn foreign(&self, entry: Entry) -> String {
+    fn foreign(&self, entry: PackedUnit) -> String {
         let (n, numbers) = (self.units.n(), entry.numbers());
         let fits = |&n: &u8| {
             let unit = Unit::new(n, &numbers);

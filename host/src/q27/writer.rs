@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::entry::{Entry, MOST_COMPLETIONS, Solved};
+use super::entry::{MOST_COMPLETIONS, PackedUnit, Solved};
 use super::{METHOD, solver_of, time};
 use crate::failure::bad_input;
 use crate::ledger::{self, Ledger, Record, Source};
@@ -103,6 +103,8 @@ impl<'a> Writer<'a> {
         }
         self.next = index + 1;
         let unit = self.units.next().expect("the index is in the plan");
-        Ok(self.out.write_all(&Entry::new(&unit, solved).to_bytes())?)
+        Ok(self
+            .out
+            .write_all(&PackedUnit::new(&unit, solved).to_bytes())?)
     }
 }

@@ -45,7 +45,7 @@ fn the_tuned_counter_gives_the_published_totals() {
 }
 
 #[test]
-#[ignore = "takes half an hour with --release"]
+#[ignore = "takes an hour with --release"]
 fn slow_the_tuned_counter_gives_the_published_totals_up_to_23() {
     let mut counter = Counter::new();
     (18..=23).for_each(|n| check_total(n, |work| counter.count(work, &NEVER).unwrap()));

@@ -115,15 +115,18 @@ fn the_array_counts_exactly_through_noise_and_a_reset() {
     };
     let cable = Cable::new("board", board.unwrap(), &rig.clock).noisy(noise, 1);
     rig.add(cable.clone());
-    rig.run_until(|rig| rig.member("board").tally.units >= 5);
+    rig.run_until(|rig| rig.member("board").activity.units >= 5);
     cable.press_reset();
     assert!(
         rig.finish(724)
             .iter()
             .all(|result| result.source.device == "board")
     );
-    let tally = rig.member("board").tally;
-    assert!(tally.link_errors > 0 && tally.losses == 1, "{tally:?}");
+    let activity = rig.member("board").activity;
+    assert!(
+        activity.link_errors > 0 && activity.losses == 1,
+        "{activity:?}"
+    );
 }
 
 fn is_caught(fault: StuckBit) {

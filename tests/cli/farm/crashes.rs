@@ -131,7 +131,7 @@ fn a_run_resumes_at_every_unit() {
     };
     for done in 1..plan(6).unit_count() {
         let mut rig = start();
-        rig.run_until(|rig| rig.member("board").tally.units == 1);
+        rig.run_until(|rig| rig.member("board").activity.units == 1);
         rig.work.close().unwrap();
         assert_eq!(rig.units_done(), done);
     }

@@ -37,7 +37,7 @@ fn survive(seed: u64) {
     let counted = |rig: &Rig| {
         rig.scheduler.members()[1..]
             .iter()
-            .map(|member| member.tally.units)
+            .map(|member| member.activity.units)
             .sum::<u64>()
     };
     rig.run_until(|rig| counted(rig) >= 5);
@@ -52,8 +52,14 @@ fn survive(seed: u64) {
             .iter()
             .all(|board| rig.verdict(&board.name).is_none())
     );
-    assert!(boards.iter().map(|board| board.tally.losses).sum::<u64>() >= 2);
-    assert!(boards.iter().all(|board| board.tally.link_errors > 0));
+    assert!(
+        boards
+            .iter()
+            .map(|board| board.activity.losses)
+            .sum::<u64>()
+            >= 2
+    );
+    assert!(boards.iter().all(|board| board.activity.link_errors > 0));
 }
 
 #[test]

@@ -69,7 +69,10 @@ fn a_board_that_restarts_on_opening_is_not_opened_again() {
         })
     }));
     rig.finish(352);
-    assert_eq!((cable.openings(), rig.member("port").tally.losses), (1, 1));
+    assert_eq!(
+        (cable.openings(), rig.member("port").activity.losses),
+        (1, 1)
+    );
 }
 
 /// avrdude#1245. The bridge keeps the tail of each burst for one more period of its timer.
@@ -88,8 +91,8 @@ fn frames_split_at_any_offset_lose_nothing_and_hold_the_rate() {
             })
         }));
         rig.finish(92);
-        let tally = rig.member("port").tally;
-        assert_eq!((tally.link_errors, tally.losses), (0, 0));
+        let activity = rig.member("port").activity;
+        assert_eq!((activity.link_errors, activity.losses), (0, 0));
         rig.clock.now()
     };
     let unsplit = time_with(None);
@@ -121,7 +124,7 @@ fn a_port_that_a_modem_manager_takes_and_probes_is_won_back() {
     }));
     rig.run_until(|rig| rig.member("port").state == State::Lost(busy.clone()));
     rig.finish(352);
-    assert!(rig.member("port").tally.link_errors > 0);
+    assert!(rig.member("port").activity.link_errors > 0);
 }
 
 /// Garbage until the host has changed its rate.
@@ -204,7 +207,7 @@ fn a_unit_far_slower_than_the_rest_finishes() {
     rig.plug("board", board);
     rig.finish(352);
     assert!(rig.clock.now() > 100 * SECOND);
-    assert_eq!(rig.member("board").tally.losses, 0);
+    assert_eq!(rig.member("board").activity.losses, 0);
 }
 
 /// Its hundredth unit never ends, though the heartbeat goes on.

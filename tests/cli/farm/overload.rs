@@ -163,9 +163,9 @@ fn a_farm_tries_fewer_engines_and_the_ledger_remembers_them() {
         assert_eq!(status["quarantined"], serde_json::json!([]));
 
         let mut rig = start(5);
-        rig.run_until(|rig| rig.member("weak").tally.units > 40);
+        rig.run_until(|rig| rig.member("weak").activity.units > 40);
         assert_eq!(
-            (engines(&rig), rig.member("weak").tally.losses),
+            (engines(&rig), rig.member("weak").activity.losses),
             (Some(4), 0)
         );
         drop(rig);
@@ -205,7 +205,7 @@ fn one_restart_now_and_then_costs_no_engine() {
     }
     rig.run_for(500);
     assert_eq!(
-        (engines(&rig), rig.member("weak").tally.losses),
+        (engines(&rig), rig.member("weak").activity.losses),
         (Some(4), 2)
     );
     assert_eq!(

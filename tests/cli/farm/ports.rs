@@ -167,7 +167,7 @@ fn a_board_that_returns_under_a_new_name_is_the_same_board() {
     let (total, farm) = run.join().unwrap();
     assert_eq!(total.unwrap(), Some(724));
     assert_eq!(counters(&farm), ["usb-1-2:1"]);
-    assert!(farm.members()[1].tally.losses > 0);
+    assert!(farm.members()[1].activity.losses > 0);
     assert_eq!(stranger.written.load(SeqCst), 0);
 }
 
@@ -252,7 +252,7 @@ fn a_read_that_never_returns_holds_up_neither_the_others_nor_the_exit() {
     let mut work = work(9, &Location::Memory);
     farm.run(&mut work).unwrap();
     assert_eq!(
-        (work.total(), farm.members()[1].tally.units),
+        (work.total(), farm.members()[1].activity.units),
         (Some(352), 0)
     );
     drop(farm);

@@ -51,8 +51,8 @@ fn run_farm(seed: u64) -> [u64; 3] {
     rig.finish(352);
     let (mut link_errors, mut losses, mut quarantines) = (0, 0, 0);
     for member in rig.scheduler.members() {
-        link_errors += member.tally.link_errors;
-        losses += member.tally.losses;
+        link_errors += member.activity.link_errors;
+        losses += member.activity.losses;
         if let Some(reason) = rig.verdict(&member.name) {
             assert_eq!(member.name, "failing", "{reason}");
             quarantines += 1;

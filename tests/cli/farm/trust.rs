@@ -54,7 +54,7 @@ fn any_one_bad_engine_keeps_its_board_from_work() {
                 .unwrap()
                 .starts_with(&format!("engine {bad} "))
         );
-        assert_eq!(rig.member("liar").tally.units, 0);
+        assert_eq!(rig.member("liar").activity.units, 0);
     }
 }
 
@@ -65,7 +65,7 @@ fn a_board_that_turns_to_zeros_is_caught_and_its_work_redone() {
     let broken = plug_switched(&mut rig);
     rig.plug_sound("sound", 2, 20 * MILLISECOND);
     rig.run_until(|rig| rig.units_done() > 100);
-    assert!(rig.member("liar").tally.units > 20);
+    assert!(rig.member("liar").activity.units > 20);
     broken.store(true, SeqCst);
     let results = rig.finish(2680);
     assert!(rig.verdict("liar").unwrap().contains("known-answer"));
@@ -77,7 +77,7 @@ fn a_board_that_fails_after_its_last_regular_test_cannot_end_the_run() {
     let mut rig = Rig::new(7, Some(0.0), 0);
     let broken = plug_switched(&mut rig);
     assert!(plan(7).unit_count() < 128);
-    rig.run_until(|rig| rig.member("liar").tally.units + 10 > plan(7).unit_count());
+    rig.run_until(|rig| rig.member("liar").activity.units + 10 > plan(7).unit_count());
     broken.store(true, SeqCst);
     let error = rig.run_to_end().unwrap_err().to_string();
     assert!(error.contains("liar is quarantined"), "{error}");

@@ -307,6 +307,8 @@ fn repair_requeues_only_what_is_damaged(place: &Place) {
 fn a_worker_cannot_write_into_the_run_that_took_its_place(place: &Place) {
     let mut paused = place.start(&plan(10));
     let late = solve(&plan(10), missing(&paused.lease(100).unwrap()), "paused");
+    // A renewal within the same second would change no byte, and SQLite would not touch the file.
+    place.sql("UPDATE queens_queue SET expires = expires - 3600");
     let reason = match place.location() {
         Location::File(path) => {
             std::fs::remove_file(&path).unwrap();
@@ -321,10 +323,7 @@ fn a_worker_cannot_write_into_the_run_that_took_its_place(place: &Place) {
     assert_refused(paused.record(&late), reason);
     let mut next = place.start(&plan(8));
     assert_refused(paused.record(&late), reason);
-    // A file notices its loss only when something is written to it.
-    if !matches!(place.location(), Location::File(_)) {
-        assert_refused(paused.renew(), reason);
-    }
+    assert_refused(paused.renew(), reason);
     assert_refused(paused.quarantine(&source("cpu"), "hot"), reason);
     assert_eq!(finish(&mut *next).len(), 179);
     assert_eq!(next.total().unwrap(), Some(92));

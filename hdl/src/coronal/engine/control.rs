@@ -18,14 +18,14 @@ type Address = Bits<ADDRESS_BITS>;
 /// Addresses of the stack: the search's number above its depth. The shared entries are search
 /// 0's. Combinational.
 #[derive(LogicBlock, Default)]
-struct Entry {
+struct StackAddress {
     search: Signal<In, Bits<4>>,
     depth: Signal<In, Bits<5>>,
     shared: Signal<In, bool>,
     address: Signal<Out, Address>,
 }
 
-impl Logic for Entry {
+impl Logic for StackAddress {
     #[hdl_gen]
     fn update(&mut self) {
         self.address.next = bit_cast::<ADDRESS_BITS, 5>(self.depth.val());
@@ -100,7 +100,7 @@ pub struct Control {
     shared_4: DFF<bool>,
     found: DFF<bool>,
     busy: DFF<bool>,
-    retreated: Entry,
+    retreated: StackAddress,
     entry_5: DFF<Address>,
     #[default(Delay::new(3))]
     entry_8: Delay<Address>,
@@ -117,7 +117,7 @@ pub struct Control {
     depth_11: DFF<Bits<5>>,
     alive_11: DFF<bool>,
     changed_11: DFF<bool>,
-    advanced: Entry,
+    advanced: StackAddress,
 }
 
 impl Logic for Control {

@@ -5,7 +5,7 @@ use smart_default::SmartDefault;
 
 use super::geometry::{COLUMN_GROUPS, watched_mask, watched_rows};
 use super::masks::Masks;
-use super::tally::{CountFour, Tally};
+use super::tally::{CountFour, OptionCounter};
 
 /// The open squares of the watched rows, a word for each row. Combinational.
 #[derive(LogicBlock, SmartDefault)]
@@ -64,7 +64,7 @@ pub struct Matrix<const M: usize, const D: usize> {
     #[default(Constant::new(watched_mask(M).into()))]
     watched: Constant<Bits<M>>,
     transposed: Signal<Local, Bits<M>>,
-    row_tally: Tally<M>,
+    row_tally: OptionCounter<M>,
     groups: [Signal<Local, Bits<M>>; COLUMN_GROUPS],
     lut_column_count: CountFour<M>,
     counted_low: DFF<Bits<M>>,

@@ -52,7 +52,7 @@ impl<const M: usize> Logic for AddCounts<M> {
 
 /// Counts `M` words, padded with zeros to a multiple of four. Latency 2; no handshake or reset.
 #[derive(LogicBlock, SmartDefault)]
-pub struct Tally<const M: usize> {
+pub struct OptionCounter<const M: usize> {
     pub clock: Signal<In, Clock>,
     #[default(crate::several(M.next_multiple_of(4)))]
     pub words: Vec<Signal<In, Bits<M>>>,
@@ -75,7 +75,7 @@ pub struct Tally<const M: usize> {
     total_high: DFF<Bits<M>>,
 }
 
-impl<const M: usize> Logic for Tally<M> {
+impl<const M: usize> Logic for OptionCounter<M> {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, total_low, total_high);

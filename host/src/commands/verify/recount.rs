@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use crate::device::{Cpu, Work};
-use crate::farm::{Counted, Demand, Ending, Entry, Farm, Role, Roster, State, StreamWork};
+use crate::farm::{Counted, Demand, DeviceChoice, Ending, Farm, Role, Roster, State, StreamWork};
 use crate::ledger::{Independence, Record, Source};
 use crate::plan::Unit;
 use crate::unit_file::Row;
@@ -171,7 +171,7 @@ impl Recounter {
     }
 
     fn cpu_farm(&self) -> Result<Farm> {
-        let cpu = Entry::Cpu {
+        let cpu = DeviceChoice::Cpu {
             threads: None,
             method: None,
         };

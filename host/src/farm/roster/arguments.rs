@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::value_parser;
 
-use super::{Entry, Port, Roster, Simulation, read_farm_file};
+use super::{DeviceChoice, Port, Roster, Simulation, read_farm_file};
 use crate::board::Board;
 use crate::device::{Address, SimulatorChoice};
 use crate::failure::bad_input;
@@ -16,7 +16,7 @@ pub(super) const MOST_THREADS: i64 = 4096;
 pub(super) const MOST_ENGINES: i64 = queens_protocol::layout::MAX_ENGINES as i64;
 /// A virtual board on the builtin simulator may take several seconds for one heartbeat.
 const PORT_TIMEOUT: u32 = 15;
-const CPU: Entry = Entry::Cpu {
+const CPU: DeviceChoice = DeviceChoice::Cpu {
     threads: None,
     method: None,
 };
@@ -64,19 +64,19 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
     share.ok_or_else(|| "a share is from 0 to 1, such as 0.01 or 1%".to_owned())
 }
 
-fn parse_device(text: &str) -> Result<Entry> {
+fn parse_device(text: &str) -> Result<DeviceChoice> {
     let simulated = |board| {
-        Entry::Simulated(Simulation {
+        DeviceChoice::Simulated(Simulation {
             board,
             ..Simulation::default()
         })
     };
-    let port = |address| Entry::Port(address, Port::default());
+    let port = |address| DeviceChoice::Port(address, Port::default());
     let (word, detail) = text.split_once(':').unzip();
     Ok(
         match (word.unwrap_or(text).to_lowercase().as_str(), detail) {
             ("cpu", None) => CPU,
-            ("auto", None) => Entry::Auto(Port::default()),
+            ("auto", None) => DeviceChoice::Auto(Port::default()),
             ("sim", board) => simulated(board.map(Board::find).transpose()?),
             ("usb", Some(socket)) => port(Address::usb(socket).map_err(bad_input)?),
             (word, _)
@@ -124,16 +124,16 @@ impl DeviceArguments {
         let mut threads = self.threads.map(usize::from);
         for entry in &mut entries {
             match entry {
-                Entry::Cpu {
+                DeviceChoice::Cpu {
                     threads: stated, ..
                 } => threads = stated.or(threads),
-                Entry::Simulated(Simulation {
+                DeviceChoice::Simulated(Simulation {
                     engines, simulator, ..
                 }) => {
                     *engines = engines.or(self.sim_engines);
                     *simulator = simulator.or(self.simulator);
                 }
-                Entry::Port(_, port) | Entry::Auto(port) => {
+                DeviceChoice::Port(_, port) | DeviceChoice::Auto(port) => {
                     port.baud = port.baud.or(self.baud);
                     port.active_engines = port.active_engines.or(self.active_engines);
                 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use queens_puzzle::{Position, colours, join};
 
-use super::{Entry, Roster};
+use super::{DeviceChoice, Roster};
 use crate::device::{Capacity, Work};
 use crate::failure::bad_input;
 use crate::figures;
@@ -134,7 +134,7 @@ impl Roster {
         }
         if !self.is_cpu_only() {
             tracing::warn!("the join runs only on the CPU, so the other devices stay idle");
-            self.entries.retain(Entry::is_cpu);
+            self.entries.retain(DeviceChoice::is_cpu);
         }
         let limit = demand.memory.unwrap_or(join::DEFAULT_MEMORY);
         let each = join::memory_needed(plan.n(), limit).map_err(bad_input)? as u64;

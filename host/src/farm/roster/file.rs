@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::arguments::{MOST_ENGINES, MOST_THREADS};
-use super::{Entry, Port, Simulation};
+use super::{DeviceChoice, Port, Simulation};
 use crate::board::Board;
 use crate::device::{Address, SimulatorChoice};
 use crate::failure::bad_input;
@@ -51,12 +51,12 @@ struct Table {
 }
 
 /// The devices in a farm file, or on standard input for `-`. Every error is bad input.
-pub fn read_farm_file(path: &Path) -> Result<Vec<Entry>> {
+pub fn read_farm_file(path: &Path) -> Result<Vec<DeviceChoice>> {
     let (name, text) = text::read(path, MOST_BYTES)?;
     parse(&text).map_err(|error| bad_input(format!("farm file {name}: {error:#}")))
 }
 
-pub(in crate::farm) fn parse(text: &str) -> Result<Vec<Entry>> {
+pub(in crate::farm) fn parse(text: &str) -> Result<Vec<DeviceChoice>> {
     let text = text::tidy(text);
     let version = toml::from_str::<Versioned>(&text)?
         .version
@@ -97,25 +97,27 @@ fn within<Number: Copy + Into<i64>>(
 
 impl Table {
     /// Takes the keys that the kind of device uses, and refuses any that remain.
-    fn entry(mut self) -> Result<Entry> {
+    fn entry(mut self) -> Result<DeviceChoice> {
         let kind = self.kind.as_deref().map(|kind| kind.trim().to_lowercase());
         let entry = match (kind.as_deref(), self.port.take(), self.usb.take()) {
-            (Some("cpu"), None, None) => Entry::Cpu {
+            (Some("cpu"), None, None) => DeviceChoice::Cpu {
                 threads: within("threads", self.threads.take(), MOST_THREADS)?.map(usize::from),
                 method: self.method()?,
             },
-            (Some("sim"), None, None) => Entry::Simulated(Simulation {
+            (Some("sim"), None, None) => DeviceChoice::Simulated(Simulation {
                 board: self.take_board()?,
                 engines: within("engines", self.engines.take(), MOST_ENGINES)?,
                 simulator: self.simulator.take(),
                 method: self.gateware_method()?,
             }),
-            (Some("auto"), None, None) => Entry::Auto(self.take_link()?),
+            (Some("auto"), None, None) => DeviceChoice::Auto(self.take_link()?),
             (None, Some(path), None) => {
                 ensure!(!path.trim().is_empty(), "`port` is empty");
-                Entry::Port(Address::Path(path.trim().to_owned()), self.take_port()?)
+                DeviceChoice::Port(Address::Path(path.trim().to_owned()), self.take_port()?)
             }
-            (None, None, Some(socket)) => Entry::Port(Address::usb(&socket)?, self.take_port()?),
+            (None, None, Some(socket)) => {
+                DeviceChoice::Port(Address::usb(&socket)?, self.take_port()?)
+            }
             (Some(kind), None, None) => bail!("`kind` is cpu, sim or auto, not `{kind}`"),
             _ => bail!("it needs exactly one of `port`, `usb` and `kind`"),
         };

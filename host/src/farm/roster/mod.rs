@@ -21,7 +21,7 @@ use crate::usb::Usb;
 
 /// One device, or for `auto` a kind of them.
 #[derive(Clone, Debug)]
-pub enum Entry {
+pub enum DeviceChoice {
     /// This machine's cores.
     Cpu {
         /// How many, if the farm file says.
@@ -56,7 +56,7 @@ pub struct Port {
 #[derive(Clone, Debug)]
 pub struct Roster {
     /// The devices that count.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<DeviceChoice>,
     /// The CPU's threads, whether it counts or only audits.
     pub threads: usize,
     /// How long to listen for a port's greeting.
@@ -90,22 +90,22 @@ impl Port {
 impl Roster {
     /// Whether the CPU counts, rather than only audits.
     pub fn has_cpu(&self) -> bool {
-        self.entries.iter().any(Entry::is_cpu)
+        self.entries.iter().any(DeviceChoice::is_cpu)
     }
 
     /// Whether nothing but the CPU counts.
     pub fn is_cpu_only(&self) -> bool {
-        self.entries.iter().all(Entry::is_cpu)
+        self.entries.iter().all(DeviceChoice::is_cpu)
     }
 
     /// Whether every device is behind a serial port, so that only a greeting tells its size.
     pub fn is_ports_only(&self) -> bool {
-        self.entries.iter().all(Entry::is_port)
+        self.entries.iter().all(DeviceChoice::is_port)
     }
 
     /// Whether any device is behind a serial port.
     pub fn has_ports(&self) -> bool {
-        self.entries.iter().any(Entry::is_port)
+        self.entries.iter().any(DeviceChoice::is_port)
     }
 
     /// The method that the farm file asks for: colours if any device has it, since that is much
@@ -115,8 +115,12 @@ impl Roster {
         if self.entries.iter().any(|entry| entry.method() == colours) {
             return colours;
         }
-        let has_a_say = |entry: &&Entry| !entry.is_cpu() || self.is_cpu_only();
-        let mut methods = self.entries.iter().filter(has_a_say).map(Entry::method);
+        let has_a_say = |entry: &&DeviceChoice| !entry.is_cpu() || self.is_cpu_only();
+        let mut methods = self
+            .entries
+            .iter()
+            .filter(has_a_say)
+            .map(DeviceChoice::method);
         let first = methods.next()?;
         first.filter(|_| methods.all(|method| method == first))
     }
@@ -124,11 +128,11 @@ impl Roster {
     /// The largest side among simulated boards, unless some device takes any side.
     pub fn side_limit(&self) -> Option<u8> {
         let limits = self.entries.iter().filter_map(|entry| match entry {
-            Entry::Simulated(simulation) if simulation.board.is_some() => {
+            DeviceChoice::Simulated(simulation) if simulation.board.is_some() => {
                 let method = MethodName::Coronal;
                 Some(simulation.size(Capacity { method, size: 0 }).ok())
             }
-            Entry::Port(..) | Entry::Auto(_) => None,
+            DeviceChoice::Port(..) | DeviceChoice::Auto(_) => None,
             _ => Some(None),
         });
         limits.collect::<Option<Vec<_>>>()?.into_iter().max()
@@ -145,13 +149,13 @@ impl Roster {
     /// The serial ports that are named.
     pub fn ports(&self) -> impl Iterator<Item = (&Address, &Port)> {
         self.entries.iter().filter_map(|entry| match entry {
-            Entry::Port(address, port) => Some((address, port)),
+            DeviceChoice::Port(address, port) => Some((address, port)),
             _ => None,
         })
     }
 }
 
-impl Entry {
+impl DeviceChoice {
     /// Whether this is the CPU.
     pub fn is_cpu(&self) -> bool {
         matches!(self, Self::Cpu { .. })

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use queens_hdl::{Design, Gateware, colours};
 
-use super::{Demand, Entry, Roster};
+use super::{Demand, DeviceChoice, Roster};
 use crate::board::Board;
 use crate::device::{Fault, SimulatedConnector, SimulatorChoice};
 use crate::failure::bad_input;
@@ -134,7 +134,7 @@ impl Roster {
 
     fn simulations(&self) -> impl Iterator<Item = &Simulation> {
         self.entries.iter().filter_map(|entry| match entry {
-            Entry::Simulated(simulation) => Some(simulation),
+            DeviceChoice::Simulated(simulation) => Some(simulation),
             _ => None,
         })
     }

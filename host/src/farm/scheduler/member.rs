@@ -38,7 +38,7 @@ pub enum State {
 
 /// What a device has done since the farm started.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub struct Activity {
     /// Runs finished, audits included.
     pub units: u64,
     /// The solutions that they found.
@@ -65,7 +65,7 @@ pub struct Member {
     /// What it was when it last became ready.
     pub profile: Option<Profile>,
     /// What it has done.
-    pub tally: Tally,
+    pub activity: Activity,
     pub(super) source: Arc<Source>,
     /// The jobs that it holds, and since when.
     pub(super) jobs: BTreeMap<u64, Duration>,
@@ -107,7 +107,7 @@ impl Member {
             role,
             state: State::Connecting,
             profile: None,
-            tally: Tally::default(),
+            activity: Activity::default(),
             jobs: BTreeMap::new(),
             pace: [0; 2],
             history: AuditHistory::default(),
@@ -156,7 +156,7 @@ impl Member {
 
     pub(super) fn note(&mut self, answer: &Answer) {
         self.pace[0] += 1;
-        self.tally.units += 1;
-        self.tally.cycles += answer.cycles as f64;
+        self.activity.units += 1;
+        self.activity.cycles += answer.cycles as f64;
     }
 }

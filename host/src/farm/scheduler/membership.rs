@@ -41,7 +41,7 @@ impl Scheduler {
             Event::Lost(fault @ Fault::Crashed) => bail!("{}: {fault}", member.name),
             _ if member.state.is_final() => {}
             Event::Answer(answer) => self.take_answer(number, answer, workload)?,
-            Event::LinkErrors(errors) => member.tally.link_errors += errors,
+            Event::LinkErrors(errors) => member.activity.link_errors += errors,
             Event::Renamed(name) => {
                 member.source = Source::local(&name, &member.source.design);
                 member.name = name;
@@ -75,7 +75,7 @@ impl Scheduler {
                 )?;
             }
             Event::Lost(fault) => {
-                member.tally.losses +=
+                member.activity.losses +=
                     u64::from(matches!(member.state, State::Testing | State::Working));
                 let had_work = member.state == State::Testing || !member.jobs.is_empty();
                 self.change_state(number, State::Lost(fault.clone()));

@@ -9,7 +9,7 @@ mod scrutiny;
 mod trial;
 mod trust;
 
-pub use member::{Member, Role, State, Tally};
+pub use member::{Activity, Member, Role, State};
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;

@@ -53,11 +53,11 @@ impl Scheduler {
             } = trial.task;
             trial.scrutiny = self.choose_scrutiny(number, &answer, &work, must_confirm);
         } else {
-            self.members[number].tally.audits += 1;
+            self.members[number].activity.audits += 1;
         }
         trial.runners = 0;
         let task = trial.task;
-        self.members[number].tally.completions += task.work.solutions(answer.count.unwrap_or(0));
+        self.members[number].activity.completions += task.work.solutions(answer.count.unwrap_or(0));
         match trial.verdict() {
             Verdict::Open => {
                 self.trials.insert(key, trial);

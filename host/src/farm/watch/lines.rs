@@ -61,7 +61,7 @@ pub(super) fn device(
     let mut lines = vec![format!(
         "{name:<NAME_COLUMNS$} {design:<DESIGN_COLUMNS$} {state:<11} {rate:>14} {time:>10}"
     )];
-    let (errors, losses) = (member.tally.link_errors, member.tally.losses);
+    let (errors, losses) = (member.activity.link_errors, member.activity.losses);
     if errors + losses > 0 {
         let (errors, losses) = (grouped(errors), grouped(losses));
         lines.push(format!(
@@ -122,7 +122,7 @@ mod tests {
 
     fn shown(profile: Profile, method: MethodName, units: f64, losses: u64) -> Vec<String> {
         let mut member = Member::new(profile.name.clone(), Role::Counter);
-        (member.state, member.tally.losses) = (State::Quarantined(String::new()), losses);
+        (member.state, member.activity.losses) = (State::Quarantined(String::new()), losses);
         member.profile = Some(profile);
         let pace = Pace {
             solver_equivalents: 1234.5,

@@ -3,23 +3,29 @@
 use std::path::Path;
 
 use super::rates::Snapshot;
-use crate::farm::scheduler::{State, Tally};
+use crate::farm::scheduler::{Activity, State};
 use crate::ledger::unix_time;
 
 /// How every file of ours begins.
 pub(super) const SIGNATURE: &str = "# HELP queens_";
 
-type Reading = fn(&Tally) -> u64;
+type Reading = fn(&Activity) -> u64;
 
 const COUNTERS: [(&str, &str, Reading); 4] = [
-    ("units", "Units counted, audits included", |tally| {
-        tally.units
+    ("units", "Units counted, audits included", |activity| {
+        activity.units
     }),
-    ("audits", "Units recounted to check another run", |tally| {
-        tally.audits
+    (
+        "audits",
+        "Units recounted to check another run",
+        |activity| activity.audits,
+    ),
+    ("link_errors", "Damaged frames", |activity| {
+        activity.link_errors
     }),
-    ("link_errors", "Damaged frames", |tally| tally.link_errors),
-    ("losses", "Times the device was lost", |tally| tally.losses),
+    ("losses", "Times the device was lost", |activity| {
+        activity.losses
+    }),
 ];
 
 fn heading(name: &str, kind: &str, help: &str) -> String {
@@ -97,7 +103,7 @@ pub(super) fn render(snapshot: &Snapshot) -> String {
         let name = format!("device_{name}_total");
         text += &heading(&name, "counter", help);
         for (label, member, _) in devices() {
-            text += &format!("queens_{name}{{{label}}} {}\n", read(&member.tally));
+            text += &format!("queens_{name}{{{label}}} {}\n", read(&member.activity));
         }
     }
     text

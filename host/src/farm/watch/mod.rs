@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::scheduler::{State, Tally};
+use super::scheduler::{Activity, State};
 use super::{Member, Outlook, Role, side_file};
 use crate::failure::bad_input;
 use crate::method::MethodName;
@@ -107,13 +107,13 @@ impl Watch {
             return;
         }
         for member in counters {
-            let Tally {
+            let Activity {
                 units,
                 audits,
                 link_errors,
                 losses,
                 ..
-            } = member.tally;
+            } = member.activity;
             let (device, state) = (member.name.as_str(), member.state.word());
             tracing::info!(
                 device,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::device::Kind;
-use crate::farm::scheduler::Tally;
+use crate::farm::scheduler::Activity;
 use crate::farm::{Member, Outlook, Role};
 use crate::performance::speed::{SOLUTIONS_PER_SECOND_PER_SE, of_engines};
 
@@ -15,7 +15,7 @@ const SAMPLE_EVERY: Duration = Duration::from_secs(5);
 struct Sample {
     time: Duration,
     work_done: f64,
-    tallies: Vec<Tally>,
+    activities: Vec<Activity>,
 }
 
 #[derive(Default)]
@@ -51,23 +51,23 @@ impl Snapshot<'_> {
 
 /// Gateware is rated by its busy cycles. The CPU is rated by its completions, as if they were
 /// as hard as those of N = 27.
-fn speed(member: &Member, before: Tally, seconds: f64) -> Pace {
+fn speed(member: &Member, before: Activity, seconds: f64) -> Pace {
     let each_second = |amount: f64| amount / seconds.max(1e-3);
-    let tally = member.tally;
+    let activity = member.activity;
     let solver_equivalents = match member.kind() {
         Some(Kind::Cpu) => {
-            each_second(tally.completions - before.completions) / SOLUTIONS_PER_SECOND_PER_SE
+            each_second(activity.completions - before.completions) / SOLUTIONS_PER_SECOND_PER_SE
         }
         Some(Kind::Gateware(offered)) => of_engines(
             offered.method,
             1,
-            each_second(tally.cycles - before.cycles) / 1e6,
+            each_second(activity.cycles - before.cycles) / 1e6,
         ),
         None => 0.0,
     };
     Pace {
         solver_equivalents,
-        units: each_second((tally.units - before.units) as f64),
+        units: each_second((activity.units - before.units) as f64),
     }
 }
 
@@ -89,7 +89,7 @@ impl Rates {
             self.0.push_back(Sample {
                 time: now,
                 work_done: outlook.work_done,
-                tallies: members.iter().map(|member| member.tally).collect(),
+                activities: members.iter().map(|member| member.activity).collect(),
             });
         }
         let oldest = &self.0[0];
@@ -99,7 +99,7 @@ impl Rates {
         let shown = members.iter().enumerate();
         let devices = shown.filter(|(_, member)| member.role != Role::Candidate);
         let rated = devices.map(|(number, member)| {
-            let before = oldest.tallies.get(number).copied().unwrap_or_default();
+            let before = oldest.activities.get(number).copied().unwrap_or_default();
             (member, speed(member, before, seconds))
         });
         Snapshot {

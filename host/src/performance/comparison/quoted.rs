@@ -7,7 +7,7 @@ use crate::performance::speed;
 /// The days that one core would take for Q(27), as `queens estimate 27` samples them.
 /// `docs/cpu.md` names the machine.
 const CORE_DAYS: [(MethodName, f64); 3] = [
-    (MethodName::Colours, 42.0),
+    (MethodName::Colours, 38.0),
     (MethodName::Join, 650.0),
     (MethodName::Coronal, 41_000.0),
 ];

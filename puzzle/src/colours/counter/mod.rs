@@ -1,9 +1,11 @@
-//! The tuned counter: the plain counter's two steps, breadth first and eight placements at a time.
+//! The tuned counter: the plain counter's two steps, breadth first and a vector at a time.
 //!
-//! [`search`] takes a group of slices through their rows. Each row is a few passes over a [`list`],
-//! by one of the [`steps`], and the last row's placements fill or read the [`tables`].
+//! For each colour of the [`product`], [`search`] takes a group of slices through their rows. Each
+//! row is a few passes over a [`list`], by one of the [`steps`], and the last row's placements fill
+//! or read the [`tables`].
 
 mod list;
+mod product;
 mod row;
 mod search;
 mod steps;
@@ -14,33 +16,28 @@ mod vectors;
 
 use std::sync::atomic::AtomicBool;
 
-use self::list::List;
-use self::row::Row;
-use self::search::{Path, Scratch, Search, Visitor};
-use self::tables::{Reader, Tables, key};
-use self::vectors::{Portable, Vectors};
-use super::lines::{Lines, odd_queens};
-use super::symmetry::{ties, worth};
+use self::product::{GROUP, PART, Product};
+use self::tables::Tables;
+use self::vectors::Portable;
+use super::lines::Lines;
 use super::{MAX_N, Slices};
-use crate::bits::ones;
+#[cfg(target_arch = "x86_64")]
+use crate::processor::{Avx2, Avx512};
 
-const DARK: u32 = 0;
-const LIGHT: u32 = 1;
-
-/// The blocks of a list that go on to the next row together.
-const PART: usize = 1024;
-
-/// The slices that are listed together.
-const GROUP: usize = 64;
+/// Only Arm's baseline vectors can shuffle their bytes.
+const SHUFFLES: bool = cfg!(target_arch = "aarch64");
 
 /// One thread's memory for the colour product. Reuse it, for boards of any size.
 #[derive(Debug)]
-pub struct Counter {
-    lists: [List<3>; MAX_N as usize + 1],
-    scratch: Box<Scratch>,
-    tables: Tables,
-    part: usize,
-    group: usize,
+pub struct Counter(Tuned);
+
+#[derive(Debug)]
+enum Tuned {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Product<Avx512>),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Product<Avx2>),
+    Portable(Product<Portable<SHUFFLES>>),
 }
 
 impl Default for Counter {
@@ -52,151 +49,25 @@ impl Default for Counter {
 impl Counter {
     /// A counter, which takes its memory as it needs it.
     pub fn new() -> Self {
-        Self {
-            lists: std::array::from_fn(|_| List::default()),
-            scratch: Box::default(),
-            tables: Tables::default(),
-            part: PART,
-            group: GROUP,
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = Avx512::detect().filter(|_| Avx512::is_asked_for()) {
+            return Self(Tuned::Avx512(Product::new(avx512, PART, GROUP)));
+        } else if let Some(avx2) = Avx2::detect() {
+            return Self(Tuned::Avx2(Product::new(avx2, PART, GROUP)));
         }
+        Self(Tuned::Portable(Product::new(Portable, PART, GROUP)))
     }
 
     /// The count of some slices, or `None` soon after `cancel` is set.
     pub fn count(&mut self, slices: &Slices, cancel: &AtomicBool) -> Option<u64> {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = crate::processor::Avx2::detect() {
-            return self.count_with(avx2, slices, cancel);
-        }
-        self.count_with(Portable, slices, cancel)
-    }
-
-    fn count_with(
-        &mut self,
-        vectors: impl Vectors,
-        slices: &Slices,
-        cancel: &AtomicBool,
-    ) -> Option<u64> {
-        let (slices, [first, second]) = arrange(*slices);
-        let mut masks: Vec<u16> = slices.masks().collect();
-        masks.sort_by_cached_key(|&mask| Row::all(slices.n(), mask, 1, DARK));
-        let entries = entries(&slices, first);
-        let (mut tables, mut count) = (std::mem::take(&mut self.tables), 0);
-        for group in masks.chunks(self.group) {
-            tables.clear(group.len(), Lines::odd(slices.n()));
-            let mut group: Vec<(usize, u16)> = group.iter().copied().enumerate().collect();
-            self.list(vectors, &slices, first, &group, &mut tables, cancel)?;
-            group.retain(|&(slice, mask)| turn_over(tables.of(slice), &slices, mask, &entries));
-            let mut reader = Reader {
-                tables: &mut tables,
-                sum: 0,
-            };
-            self.list(vectors, &slices, second, &group, &mut reader, cancel)?;
-            count += reader.sum;
-        }
-        self.tables = tables;
-        Some(u64::try_from(count).expect("the largest unit's count is far below 2^64"))
-    }
-
-    /// Visits one colour's placements in some slices, each given by its place and its odd rows.
-    fn list(
-        &mut self,
-        vectors: impl Vectors,
-        slices: &Slices,
-        colour: u32,
-        masks: &[(usize, u16)],
-        visitor: &mut impl Visitor,
-        cancel: &AtomicBool,
-    ) -> Option<()> {
-        let n = slices.n();
-        let (even, odd) = (Lines::even(n), Lines::odd(n));
-        let own = |lines: Lines, dark| {
-            if colour == DARK {
-                dark
-            } else {
-                lines.others(dark)
-            }
-        };
-        let even_rows = Row::all(n, own(even, slices.even_rows()), 0, colour);
-        let even_columns = own(even, slices.even_columns());
-        let path = |&(slice, mask): &(usize, u16)| {
-            let odd_rows = Row::all(n, own(odd, mask), 1, colour);
-            let rows = match colour {
-                DARK => [&even_rows[..], &odd_rows].concat(),
-                _ => [&odd_rows[..], &even_rows].concat(),
-            };
-            Path { rows, slice }
-        };
-        let mut paths: Vec<Path> = masks.iter().map(path).collect();
-        paths.sort_unstable();
-        let mut search = Search {
-            vectors,
-            fixed: even_columns.count_ones() as usize,
-            columns: [even_columns, odd.all()],
-            part: self.part,
-            scratch: &mut self.scratch,
-            visitor,
-            cancel,
-        };
-        search.run(&paths, &mut self.lists)
-    }
-}
-
-/// The cheapest image of some work, and its colours in order.
-///
-/// The colour with more queens goes first: it has fewer placements, and often none. The light
-/// search dies out sooner if its fixed columns are more central than its free rows.
-fn arrange(slices: Slices) -> (Slices, [u32; 2]) {
-    let n = slices.n();
-    let spread = |mask| {
-        ones(mask)
-            .map(|line| (4 * line + 1).abs_diff(n.into()).pow(2))
-            .sum::<u32>()
-    };
-    let is_better = spread(slices.even_rows()) > spread(slices.even_columns());
-    let transposed = slices.transpose().filter(|_| is_better && n % 2 == 1);
-    let mut colours = [DARK, LIGHT];
-    // An audit by the transposed image must not be the very same count, so that exchanges too.
-    let is_dark_fewer = 4 * slices.even_rows().count_ones() < u32::from(n) + 2;
-    if is_dark_fewer ^ slices.is_exchanged() ^ transposed.is_some() {
-        colours.reverse();
-    }
-    (transposed.unwrap_or(slices), colours)
-}
-
-/// The key of each entry of a table that a colour fills, and its [`ties`].
-fn entries(slices: &Slices, colour: u32) -> Vec<(usize, Option<u8>)> {
-    let odd = Lines::odd(slices.n());
-    let entry = |dark: u16| {
-        let free = if colour == DARK {
-            odd.others(dark)
-        } else {
-            dark
-        };
-        (key(free), ties(slices, dark))
-    };
-    let queens = odd_queens(slices.n(), slices.even_rows()).into_iter();
-    queens
-        .flat_map(|queens| odd.subsets(queens))
-        .map(entry)
-        .collect()
-}
-
-/// Makes a slice's table ready for the second colour, and says whether it holds anything.
-fn turn_over(
-    table: &mut [u32],
-    slices: &Slices,
-    odd_rows: u16,
-    entries: &[(usize, Option<u8>)],
-) -> bool {
-    if slices.is_scaled() {
-        let worths = [0, 1].map(|ties| u32::from(worth(slices, odd_rows, Some(ties))));
-        for &(key, ties) in entries {
-            table[key] *= ties.map_or(0, |ties| worths[usize::from(ties)]);
+        match &mut self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Tuned::Avx512(product) => product.count(slices, cancel),
+            #[cfg(target_arch = "x86_64")]
+            Tuned::Avx2(product) => product.count(slices, cancel),
+            Tuned::Portable(product) => product.count(slices, cancel),
         }
     }
-    // The second colour leaves free the columns that the first takes.
-    table.reverse();
-    table.iter().any(|&entry| entry != 0)
 }
 
 /// About the most bytes that a [`Counter`] takes for boards of side `n`.
@@ -205,11 +76,11 @@ pub fn memory_needed(n: u8) -> usize {
         usize::from(n.min(MAX_N)),
         Lines::odd(n.min(MAX_N)).0 as usize,
     );
-    let lists = rows * columns * PART * 3 * size_of::<vectors::Block>();
+    let lists = rows * columns * PART * 3 * size_of::<u32>();
     lists + Tables::bytes(GROUP, Lines(columns as u32))
 }
 
 /// Whether this processor counts a board of side `n` sooner by colours than by the join.
 pub fn is_faster_than_join(n: u8) -> bool {
-    n >= 21
+    n >= 19
 }

@@ -2,11 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use bytemuck::{Zeroable, cast_slice};
+
 use super::list::{List, Part, Rest};
 use super::row::Row;
 use super::steps::{self, Crossing, Early, FourthLast, SecondLast, ThirdLast};
 use super::tables::key;
-use super::vectors::{Block, Vectors};
+use super::vectors::Vectors;
 
 /// One slice's rows of a colour: the fixed ones and then the free ones.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,34 +25,34 @@ pub(super) trait Visitor {
 
 /// The lists for the last three rows.
 #[derive(Debug)]
-pub(super) struct Scratch {
-    three: List<2>,
-    two: List<2>,
-    one: List<1>,
-    rest: Rest,
+pub(super) struct Scratch<V: Vectors> {
+    three: List<V, 2>,
+    two: List<V, 2>,
+    one: List<V, 1>,
+    rest: Rest<V>,
 }
 
-impl Default for Scratch {
+impl<V: Vectors> Default for Scratch<V> {
     fn default() -> Self {
         Self {
             three: List::default(),
             two: List::default(),
             one: List::default(),
-            rest: [[Block::default(); _]; _],
+            rest: [[Zeroable::zeroed(); _]; _],
         }
     }
 }
 
 /// Breadth first within a part of a list, and depth first over the parts.
-pub(super) struct Search<'a, V, T> {
+pub(super) struct Search<'a, V: Vectors, T> {
     pub vectors: V,
     /// The number of fixed rows.
     pub fixed: usize,
     /// The columns of the fixed rows, and those of the free rows.
     pub columns: [u16; 2],
-    /// The most blocks in a part.
+    /// The most placements in a part.
     pub part: usize,
-    pub scratch: &'a mut Scratch,
+    pub scratch: &'a mut Scratch<V>,
     pub visitor: &'a mut T,
     pub cancel: &'a AtomicBool,
 }
@@ -58,13 +60,13 @@ pub(super) struct Search<'a, V, T> {
 impl<V: Vectors, T: Visitor> Search<'_, V, T> {
     /// Visits all the placements of some paths, which are sorted. It needs a list more than a path
     /// has rows.
-    pub fn run(&mut self, paths: &[Path], lists: &mut [List<3>]) -> Option<()> {
+    pub fn run(&mut self, paths: &[Path], lists: &mut [List<V, 3>]) -> Option<()> {
         lists[0].start([u32::MAX, u32::MAX, self.columns[0].into()]);
         self.descend(paths, 0, lists)
     }
 
     /// Goes on from the first list, which has the placements of the rows before `depth`.
-    fn descend(&mut self, paths: &[Path], depth: usize, lists: &mut [List<3>]) -> Option<()> {
+    fn descend(&mut self, paths: &[Path], depth: usize, lists: &mut [List<V, 3>]) -> Option<()> {
         let (list, below) = lists.split_first_mut()?;
         if depth == self.fixed {
             list.free(self.columns[1]);
@@ -91,7 +93,13 @@ impl<V: Vectors, T: Visitor> Search<'_, V, T> {
     }
 
     /// Places the row that some paths have at `depth`, and looks ahead at rows that all have.
-    fn extend(&mut self, part: Part<3>, paths: &[Path], depth: usize, children: &mut List<3>) {
+    fn extend(
+        &mut self,
+        part: Part<V, 3>,
+        paths: &[Path],
+        depth: usize,
+        children: &mut List<V, 3>,
+    ) {
         let (vectors, rest, rows) = (self.vectors, &mut self.scratch.rest, &paths[0].rows);
         let end = if depth < self.fixed {
             self.fixed
@@ -117,7 +125,7 @@ impl<V: Vectors, T: Visitor> Search<'_, V, T> {
     }
 
     /// Places a slice's last rows, of which there are at most four.
-    fn finish(&mut self, part: Part<3>, rows: &[Row], slice: usize) {
+    fn finish(&mut self, part: Part<V, 3>, rows: &[Row], slice: usize) {
         let vectors = self.vectors;
         let Scratch {
             three,
@@ -127,7 +135,7 @@ impl<V: Vectors, T: Visitor> Search<'_, V, T> {
         } = self.scratch;
         let crossing = |row| Crossing::new(vectors, row);
         let mut visit = |columns: &[u32]| self.visitor.visit(slice, columns);
-        let mut from_two = |two: &List<2>, rest: &mut Rest, first: Row, second| {
+        let mut from_two = |two: &List<V, 2>, rest: &mut Rest<V>, first: Row, second| {
             for part in two.parts(self.part) {
                 one.extend(
                     vectors,
@@ -140,7 +148,7 @@ impl<V: Vectors, T: Visitor> Search<'_, V, T> {
         };
         match *rows {
             [] => {
-                let columns = Block::words(part.words[2])[..part.length].iter();
+                let columns = cast_slice::<_, u32>(part.words[2])[..part.length].iter();
                 return columns.for_each(|&free| visit(&[key(free as u16) as u32]));
             }
             [row] => {

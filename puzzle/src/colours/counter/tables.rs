@@ -1,8 +1,10 @@
 //! The tables of a group of slices, which one colour fills and the other reads.
 
 use super::search::Visitor;
-use super::vectors::LANES;
 use crate::colours::lines::Lines;
+
+/// The keys that one turn of a loop takes.
+const UNROLLED: usize = 8;
 
 /// A window in which any 16-bit key has an entry, so that none is checked.
 type Window = [u32; 1 << 16];
@@ -53,7 +55,7 @@ impl Visitor for Tables {
             let entry = &mut table[usize::from(key as u16)];
             *entry = entry.wrapping_add(1);
         };
-        let (blocks, rest) = keys.as_chunks::<LANES>();
+        let (blocks, rest) = keys.as_chunks::<UNROLLED>();
         for block in blocks {
             block.iter().for_each(&mut add);
         }
@@ -72,7 +74,7 @@ impl Visitor for Reader<'_> {
     fn visit(&mut self, slice: usize, keys: &[u32]) {
         let table = &*self.tables.window(slice);
         let entry = |&key: &u32| u64::from(table[usize::from(key as u16)]);
-        let (blocks, rest) = keys.as_chunks::<LANES>();
+        let (blocks, rest) = keys.as_chunks::<UNROLLED>();
         let mut sums = [rest.iter().map(entry).sum::<u64>(), 0];
         for block in blocks {
             for (place, key) in block.iter().enumerate() {

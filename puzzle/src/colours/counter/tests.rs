@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::vectors::Vectors;
 use super::*;
 use crate::colours::{Units, plain};
 use crate::testing::seeded;
@@ -11,19 +12,29 @@ static NEVER: AtomicBool = AtomicBool::new(false);
 /// Small parts and groups make even small boards go through several.
 fn check(work: Slices, (part, group): (usize, usize)) {
     let expected = plain::count(&work, &NEVER);
-    let mut counter = Counter {
-        part,
-        group,
-        ..Counter::new()
-    };
-    for work in [work, work.images()[0]] {
-        assert_eq!(counter.count(&work, &NEVER), expected, "{work:?}");
-        assert_eq!(
-            counter.count_with(Portable, &work, &NEVER),
-            expected,
-            "{work:?}"
-        );
+    let paths = [
+        #[cfg(target_arch = "x86_64")]
+        Avx512::detect().map(|vectors| counts(vectors, work, part, group)),
+        #[cfg(target_arch = "x86_64")]
+        Avx2::detect().map(|vectors| counts(vectors, work, part, group)),
+        Some(counts(Portable::<false>, work, part, group)),
+        Some(counts(Portable::<true>, work, part, group)),
+    ];
+    for (path, counts) in paths.into_iter().flatten() {
+        assert_eq!(counts, [expected; 2], "{path}: {work:?}");
     }
+}
+
+/// A path's name, and its counts of some work with the colours in each order.
+fn counts(
+    vectors: impl Vectors,
+    work: Slices,
+    part: usize,
+    group: usize,
+) -> (&'static str, [Option<u64>; 2]) {
+    let mut product = Product::new(vectors, part, group);
+    let counts = [work, work.images()[0]].map(|work| product.count(&work, &NEVER));
+    (std::any::type_name_of_val(&vectors), counts)
 }
 
 /// So many consecutive slices of a unit, from a random one on.
@@ -41,7 +52,7 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn small_units_agree(n in 1..=19u8, index: u64, room in (prop_oneof![1..4usize, Just(PART)], 1..=GROUP)) {
+    fn small_units_agree(n in 1..=19u8, index: u64, room in (prop_oneof![1..40usize, Just(PART)], 1..=GROUP)) {
         let units = Units::new(n).unwrap();
         check(units.get(index % units.count()).unwrap().slices(), room);
     }

@@ -5,7 +5,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Block, FRONT, LANES, Vectors};
+use super::{FRONT, Vectors, places};
 use crate::processor::Avx2;
 
 impl Vectors for Avx2 {
@@ -19,18 +19,6 @@ impl Vectors for Avx2 {
             work()
         }
         unsafe { run(work) }
-    }
-
-    #[inline(always)]
-    fn load(self, block: &Block) -> __m256i {
-        // SAFETY: both are 32 bytes of plain data.
-        unsafe { std::mem::transmute(*block) }
-    }
-
-    #[inline(always)]
-    fn store(self, vector: __m256i) -> Block {
-        // SAFETY: both are 32 bytes of plain data.
-        unsafe { std::mem::transmute(vector) }
     }
 
     #[inline(always)]
@@ -89,22 +77,18 @@ impl Vectors for Avx2 {
         self,
         vectors: [__m256i; COUNT],
         wanted: __m256i,
-        to: &mut [impl AsMut<[Block]>; COUNT],
+        to: &mut [impl AsMut<[__m256i]>; COUNT],
         start: usize,
     ) -> usize {
-        let blocks = to
-            .iter_mut()
-            .fold(usize::MAX, |least, to| least.min(to.as_mut().len()));
-        assert!(start < (blocks * LANES).saturating_sub(LANES - 1));
-        // SAFETY: there are eight words from `start` on.
+        let places = places(to, start);
+        // SAFETY: each place has room for a vector.
         unsafe {
             let signs = _mm256_cmpgt_epi32(wanted, _mm256_setzero_si256());
             let wanted = _mm256_movemask_ps(_mm256_castsi256_ps(signs)) as usize;
-            let front = self.load(&FRONT[wanted]);
-            for place in 0..COUNT {
-                let to = to[place].as_mut().as_mut_ptr().cast::<u32>().add(start);
-                let words = _mm256_permutevar8x32_epi32(vectors[place], front);
-                _mm256_storeu_si256(to.cast(), words);
+            let front = bytemuck::cast(FRONT.0[wanted]);
+            for word in 0..COUNT {
+                let words = _mm256_permutevar8x32_epi32(vectors[word], front);
+                _mm256_storeu_si256(places[word], words);
             }
             wanted.count_ones() as usize
         }

@@ -2,55 +2,72 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
 
+use std::fmt::Debug;
+
+use bytemuck::Pod;
 pub(super) use portable::Portable;
 
-/// The words in a [`Block`].
-pub(super) const LANES: usize = 8;
-
-/// A vector in memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C, align(32))]
-pub(super) struct Block(pub [u32; LANES]);
-
-impl Block {
-    #[inline(always)]
-    pub fn words(blocks: &[Self]) -> &[u32] {
-        // SAFETY: a block is an array of words with no padding.
-        unsafe { std::slice::from_raw_parts(blocks.as_ptr().cast(), blocks.len() * LANES) }
-    }
-
-    #[inline(always)]
-    pub fn words_mut(blocks: &mut [Self]) -> &mut [u32] {
-        // SAFETY: a block is an array of words with no padding.
-        unsafe { std::slice::from_raw_parts_mut(blocks.as_mut_ptr().cast(), blocks.len() * LANES) }
-    }
-}
-
-/// For each mask of lanes, the permutation that brings those lanes to the front.
-static FRONT: [Block; 256] = {
-    let mut table = [Block([0; LANES]); 256];
+/// For each mask of eight lanes, the permutation that brings those lanes to the front.
+static FRONT: Aligned<[[u32; 8]; 256]> = {
+    let mut table = [[0; 8]; 256];
     let mut cell = 0;
-    while cell < 256 * LANES {
-        let (mask, lane) = (cell / LANES, cell % LANES);
+    while cell < 256 * 8 {
+        let (mask, lane) = (cell / 8, cell % 8);
         if mask >> lane & 1 == 1 {
-            table[mask].0[(mask % (1 << lane)).count_ones() as usize] = lane as u32;
+            table[mask][(mask % (1 << lane)).count_ones() as usize] = lane as u32;
         }
         cell += 1;
     }
-    table
+    Aligned(table)
 };
 
-/// Operations on eight words at once. For speed, callers must be inlined into [`Vectors::run`].
-pub(super) trait Vectors: Copy {
-    type Vector: Copy;
+/// Keeps each vector of a table within one line of the cache.
+#[repr(align(64))]
+struct Aligned<Table>(Table);
+
+/// The words of some vectors.
+#[inline(always)]
+pub(super) fn words_mut(vectors: &mut [impl Pod]) -> &mut [u32] {
+    bytemuck::cast_slice_mut(vectors)
+}
+
+/// Where word `start` of each array is. Each has room for a vector there, which is not aligned.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn places<Vector: Pod, const COUNT: usize>(
+    arrays: &mut [impl AsMut<[Vector]>; COUNT],
+    start: usize,
+) -> [*mut Vector; COUNT] {
+    // One check for all, since each costs as much as a step's operation.
+    let lanes = size_of::<Vector>() / size_of::<u32>();
+    let blocks = arrays
+        .iter_mut()
+        .fold(usize::MAX, |least, array| least.min(array.as_mut().len()));
+    assert!(start < (blocks * lanes).saturating_sub(lanes - 1));
+    let mut places = [std::ptr::null_mut(); COUNT];
+    for place in 0..COUNT {
+        places[place] = words_mut(arrays[place].as_mut())
+            .as_mut_ptr()
+            .wrapping_add(start)
+            .cast();
+    }
+    places
+}
+
+/// Operations on a vector of words. For speed, callers must be inlined into [`Vectors::run`].
+pub(super) trait Vectors: Copy + Debug {
+    type Vector: Pod + Debug;
+
+    /// The words in a vector.
+    const LANES: usize = size_of::<Self::Vector>() / size_of::<u32>();
 
     /// Runs some work, compiled for this processor.
     fn run<Output>(self, work: impl FnOnce() -> Output) -> Output;
 
-    fn load(self, block: &Block) -> Self::Vector;
-    fn store(self, vector: Self::Vector) -> Block;
     fn splat(self, word: u32) -> Self::Vector;
     fn and(self, left: Self::Vector, right: Self::Vector) -> Self::Vector;
     fn without(self, vector: Self::Vector, bits: Self::Vector) -> Self::Vector;
@@ -65,12 +82,12 @@ pub(super) trait Vectors: Copy {
     fn both(self, left: Self::Vector, right: Self::Vector) -> Self::Vector;
 
     /// Writes the lanes in which `wanted` is not zero, from word `start` on, and returns their
-    /// number. A whole block's worth of words may be overwritten. `wanted` must be below 2^31.
+    /// number. A whole vector's worth of words may be overwritten. `wanted` must be below 2^31.
     fn pack<const COUNT: usize>(
         self,
         vectors: [Self::Vector; COUNT],
         wanted: Self::Vector,
-        to: &mut [impl AsMut<[Block]>; COUNT],
+        to: &mut [impl AsMut<[Self::Vector]>; COUNT],
         start: usize,
     ) -> usize;
 }
