@@ -1,6 +1,6 @@
 //! What the end-to-end tests share.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use assert_cmd::Command;
 
@@ -21,6 +21,19 @@ pub fn run(arguments: &[&str], input: impl Into<Vec<u8>>) -> Outcome {
         .output()
         .expect("the binary starts");
     output.into()
+}
+
+/// Waits for an event. The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(
+            start.elapsed().as_secs() < 600,
+            "gave up waiting until {what}"
+        );
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }
 
 impl From<std::process::Output> for Outcome {

@@ -60,9 +60,11 @@ fn clear_up() {
         children.retain(|child| !leftovers.inherited.contains(child));
         descendants::end(children);
     }
-    // Most have been renamed or removed by now.
     for file in &leftovers.files {
-        let _ = fs::remove_file(file);
+        // SQLite's, if the file became a ledger.
+        let mut journal = file.as_os_str().to_owned();
+        journal.push("-journal");
+        let _ = [fs::remove_file(file), fs::remove_file(journal)];
     }
     if let Some(folder) = &leftovers.folder {
         let _ = fs::remove_dir_all(folder);
@@ -78,10 +80,9 @@ pub fn create_temporary(path: &Path) -> io::Result<fs::File> {
         .write(true)
         .create_new(true)
         .open(path)?;
-    // SQLite's, should the file become a ledger.
-    let mut journal = path.as_os_str().to_owned();
-    journal.push("-journal");
-    leftovers.files.extend([path.to_owned(), journal.into()]);
+    // A run of months renames millions.
+    leftovers.files.retain(|earlier| earlier.exists());
+    leftovers.files.push(path.to_owned());
     Ok(file)
 }
 

@@ -114,12 +114,13 @@ impl Spool {
         let name = format!("{:020}-{}.{EXTENSION}", self.last_name, std::process::id());
         let json = serde_json::to_string(write)?;
         let text = format!("{:016x}\n{json}", CHECKSUM.checksum(json.as_bytes()));
-        let store = || -> std::io::Result<()> {
+        let path = self.folder.join(name);
+        let store = || -> Result<()> {
             fs::create_dir_all(&self.folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+            let mut file = crate::output::temporary_beside(&path)?;
             file.write_all(text.as_bytes())?;
             file.as_file().sync_all()?;
-            file.persist(self.folder.join(name))?;
+            file.persist(&path)?;
             Ok(())
         };
         store().with_context(|| format!("cannot keep results in {}", self.folder.display()))

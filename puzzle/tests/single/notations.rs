@@ -6,7 +6,7 @@ use queens_puzzle::single::{Assumption, Board, Reader, Setting};
 use crate::reading::picture;
 use crate::seeded;
 
-const SOLUTIONS: [&str; 36] = [
+const SOLUTIONS: [&str; 37] = [
     "2 4 1 3",
     "q = [1, 3, 0, 2];",
     "% found in 0.1 s\nq = [2, 4, 1, 3];\n----------\n==========",
@@ -27,6 +27,7 @@ const SOLUTIONS: [&str; 36] = [
     "[(0, 1), (1, 3), (2, 0), (3, 2)]",
     "{0: 1, 1: 3, 2: 0, 3: 2}",
     "row,column\n0,1\n1,3\n2,0\n3,2",
+    "row,column,,\n0,1,,\n1,3,,\n2,0,,\n3,2,,",
     "x;y\n1;0\n3;1\n0;2\n2;3",
     "4\n1 2\n2 4\n3 1\n4 3",
     "board = [[0,1,0,0],[0,0,0,1],\n[1,0,0,0],[0,0,1,0]];",
@@ -233,6 +234,8 @@ fn a_damaged_or_doubtful_text_is_refused_with_its_line() {
         ("n = 99999999999\ninit = []", 1, "to 100000000", None),
         ("n = 4\nNaN,1\n0,3\n2,0", 2, "\"NaN,1\"", None),
         ("row,column\n0,1\n1,", 3, "a row and a column", None),
+        ("row,column,\n0,1,\n1,,", 3, "a row and a column", None),
+        ("row,column,kind\n0,1,blocked", 1, "remove \"kind\"", None),
         ("c1\nff2", 2, "\"ff2\"", None),
         ("c1\nf2 but not h3", 2, "\"f2 but", None),
         ("8/8/6K1/8/8/8/8/8 w - - 0 1", 1, "other than a queen", None),

@@ -10,9 +10,9 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::Desk;
 use crate::farm::ports::Socket;
-use crate::farm::wait_until;
 use crate::model::ModelBoard;
 use crate::support::Outcome;
+use crate::support::wait_until;
 
 /// A program that hangs, with a child that ignores SIGTERM. Both leave their numbers in `hung`.
 const HANGING: &str = r#"#!/bin/sh

@@ -129,7 +129,8 @@ fn run_farm(seed: u64) -> [bool; 4] {
     ]
 }
 
-fn soak(seeds: usize) {
+/// Each kind of fault must come to light in at least so many farms, or the soak would prove little.
+fn soak(seeds: usize, least: usize) {
     let run = |seed| std::panic::catch_unwind(|| run_farm(seed as u64)).map_err(|_| seed);
     let runs: Vec<_> = (0..seeds).into_par_iter().map(run).collect();
     let failed: Vec<_> = runs.iter().filter_map(|run| run.err()).collect();
@@ -140,16 +141,16 @@ fn soak(seeds: usize) {
         "{finished} runs finished, {designs} barred a design, {strays} met a stray result, and \
          {unseen} kept a wrong count that only boards had confirmed"
     );
-    assert!(finished > seeds * 3 / 4 && designs > seeds / 20 && strays > seeds / 20);
+    assert!(finished > seeds * 3 / 4 && designs >= least && strays >= least);
 }
 
 #[test]
 fn no_wrong_count_passes_for_independently_confirmed() {
-    soak(16);
+    soak(16, 1);
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn slow_no_wrong_count_passes_for_independently_confirmed_in_a_thousand_farms() {
-    soak(1000);
+    soak(1000, 125);
 }

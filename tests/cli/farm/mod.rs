@@ -21,13 +21,13 @@ mod trust;
 use std::io::Read;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use queens::ledger::{self, Access, Location};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use crate::support::{Outcome, run};
+use crate::support::{Outcome, run, wait_until};
 
 const TOTALS: &str = include_str!("../../vectors/totals.csv");
 const MILLISECOND: Duration = Duration::from_millis(1);
@@ -102,15 +102,6 @@ impl Drop for Background {
     fn drop(&mut self) {
         let _ = self.0.kill();
         let _ = self.0.wait();
-    }
-}
-
-#[track_caller]
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + 600 * SECOND;
-    while !holds() {
-        assert!(Instant::now() < deadline, "gave up waiting until {what}");
-        std::thread::sleep(50 * MILLISECOND);
     }
 }
 

@@ -15,13 +15,12 @@ mod suite;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use queens::ledger::{self, Access, Audit, Independence, Lease, Ledger, Location, Record, Source};
 use queens::plan::{Method, Plan, Unit};
 use tempfile::TempDir;
 
-use crate::support::{Outcome, run};
+use crate::support::{Outcome, run, wait_until};
 
 const TWO_RINGS: Method = Method::Coronal { rings: 2 };
 
@@ -146,16 +145,4 @@ fn finished(plan: &Plan) -> Place {
 fn assert_refused<T>(outcome: anyhow::Result<T>, reason: &str) {
     let message = format!("{:#}", outcome.err().expect("a refusal"));
     assert!(message.contains(reason), "{message}");
-}
-
-#[track_caller]
-fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(
-            start.elapsed().as_secs() < 600,
-            "gave up waiting until {what}"
-        );
-        std::thread::sleep(Duration::from_millis(50));
-    }
 }

@@ -110,10 +110,15 @@ pub(super) fn render(snapshot: &Snapshot) -> String {
 }
 
 /// Renames a finished file into place, so that the collector never reads half of one.
-pub(super) fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let draft = path.with_added_extension("draft");
-    std::fs::write(&draft, text)?;
-    std::fs::rename(&draft, path)
+pub(super) fn replace(path: &Path, text: &str) -> Result<(), String> {
+    let write = || {
+        let draft = crate::output::temporary_beside(path)?;
+        std::fs::write(&draft, text)?;
+        anyhow::Ok(draft.persist(path)?)
+    };
+    let failure =
+        |error: anyhow::Error| format!("cannot write {}: {}", path.display(), error.root_cause());
+    write().map(drop).map_err(failure)
 }
 
 #[cfg(test)]

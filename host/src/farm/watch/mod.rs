@@ -60,8 +60,7 @@ impl Watch {
     /// Writes the file once now, so that a wrong path stops the run before it starts.
     pub fn export_metrics(&mut self, path: &Path) -> Result<()> {
         side_file::claim(path, metrics::SIGNATURE)?;
-        metrics::replace(path, "")
-            .map_err(|error| bad_input(format!("cannot write {}: {error}", path.display())))?;
+        metrics::replace(path, "").map_err(bad_input)?;
         self.metrics = Some(path.to_owned());
         Ok(())
     }
@@ -154,7 +153,7 @@ impl Watch {
         };
         let outcome = metrics::replace(path, &metrics::render(snapshot));
         if let (Err(error), false) = (&outcome, self.metrics_failed) {
-            tracing::warn!("cannot write {}: {error}", path.display());
+            tracing::warn!("{error}");
         }
         self.metrics_failed = outcome.is_err();
     }

@@ -9,6 +9,7 @@ mod numbers;
 mod patterns;
 mod reader;
 mod squares;
+mod table;
 mod titles;
 mod wrapping;
 

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::titles::Statements;
-use super::{Expect, Plain, ReadError, fen, items, read_plain, squares, wrapping};
+use super::{Expect, Plain, ReadError, fen, items, read_plain, squares, table, wrapping};
 use crate::single::Board;
 
 /// Reads all that [`Board::read_partial`] does, and the forms of other programs: chess squares,
@@ -123,6 +123,7 @@ impl Reader {
     }
 
     fn read_any_form(&self, text: &str, given_side: Option<u32>) -> Result<Reading, ReadError> {
+        let text = &*table::trimmed(text)?;
         let items = items::scan(text)?.filter(|items| !items.is_plain_board(self.side));
         if self.diagonals.is_some() && !items.as_ref().is_some_and(items::Items::has_diags) {
             return Err(ReadError::at(1, "there are no `diags` here to choose from"));
