@@ -33,6 +33,11 @@ pub fn rounded(number: f64) -> String {
     figure(number) + prefix
 }
 
+/// A number of units, with the noun.
+pub fn units(number: u64) -> String {
+    format!("{number} unit{}", if number == 1 { "" } else { "s" })
+}
+
 /// A size in binary units.
 pub fn bytes(bytes: u64) -> String {
     HumanBytes(bytes).to_string()

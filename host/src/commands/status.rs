@@ -6,7 +6,7 @@ use std::io::Write;
 use clap::Args;
 use serde::Serialize;
 
-use crate::figures::duration;
+use crate::figures::{self, duration};
 use crate::ledger::{self, Access, Location, Summary, Throughput};
 
 /// Up to this many results, checking an unfinished ledger takes about a second.
@@ -68,8 +68,8 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     if progress.units_disputed > 0 {
         writeln!(
             out,
-            "awaiting a third run: {} units",
-            progress.units_disputed
+            "awaiting a third run: {}",
+            figures::units(progress.units_disputed)
         )?;
     }
     if is_unfinished {
@@ -82,10 +82,10 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         let (name, host, units) = (
             device.device.escape_debug(),
             device.host.escape_debug(),
-            device.units,
+            figures::units(device.units),
         );
         let since = span(device.seconds_since_last_result);
-        writeln!(out, "{name} on {host}: {units} units, the last {since} ago")?;
+        writeln!(out, "{name} on {host}: {units}, the last {since} ago")?;
     }
     if devices.len() > MOST_LISTED {
         writeln!(

@@ -151,7 +151,7 @@ impl Audits {
 
 impl fmt::Display for Audits {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} units", self.total())?;
+        formatter.write_str(&crate::figures::units(self.total()))?;
         let kinds = Independence::ALL.into_iter().rev();
         let parts: Vec<_> = kinds
             .filter(|&kind| self.of(kind) > 0)

@@ -69,7 +69,7 @@ fn the_saved_views_name_signals_that_exist() {
         let names: HashSet<_> = record(&mut board, 1).names.into_values().collect();
         let signals: Vec<_> = view
             .lines()
-            .filter(|line| line.starts_with("uut."))
+            .filter_map(|line| line.split(' ').find(|word| word.starts_with("uut.")))
             .collect();
         assert!(signals.len() > 5);
         for signal in signals {

@@ -246,10 +246,10 @@ impl Verdict {
             writeln!(out, "agreed: {}", account.audits)?;
         }
         if self.skipped > 0 {
-            let skipped = self.skipped;
+            let skipped = crate::figures::units(self.skipped);
             writeln!(
                 out,
-                "skipped {skipped} units, already confirmed as strongly; --again recounts them"
+                "skipped {skipped}, already confirmed as strongly; --again recounts them"
             )?;
         }
         if let Some(check) = self.half_turns {
