@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::board::{Board, DesignChoice, Family};
 use crate::failure::bad_input;
-use crate::figures::duration;
+use crate::figures::{duration, figure};
 use crate::method::MethodName;
 use crate::performance::speed;
 use crate::performance::supply::Supply;
@@ -155,7 +155,7 @@ fn build(arguments: &Arguments, board: &Board) -> anyhow::Result<(String, Value)
     let mut text = format!("{path}\n{stamp}, seed {}", stamp.seed);
     if let Some(days) = days {
         let time = duration(days * speed::DAY);
-        text += &format!(": Q(27) in {time}, or {solver_equivalents:.1} SE");
+        text += &format!(": Q(27) in {time}, or {} SE", figure(solver_equivalents));
     }
     if let Some(supply) = Supply::of(board, record.cells, stamp.clock_mhz) {
         text += &format!("\nAll busy, they draw {supply}");

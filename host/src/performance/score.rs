@@ -8,7 +8,7 @@ use super::speed::{self, BENCHMARK_Q27_CYCLES, DAY, SOLUTIONS_PER_SECOND_PER_SE}
 use super::supply::Supply;
 use crate::board::Board;
 use crate::device::{Profile, is_simulated};
-use crate::figures::duration;
+use crate::figures::{duration, figure, units};
 use crate::method::MethodName;
 use crate::toolchain::manifest::Manifest;
 
@@ -127,8 +127,11 @@ impl Score {
     /// The sums in a sentence.
     pub fn remark(&self) -> String {
         let sums = format!(
-            "{}: {} solutions of {} units in {:.1} s",
-            self.profile.name, self.solutions, self.units, self.seconds
+            "{}: {} solutions of {} in {}",
+            self.profile.name,
+            self.solutions,
+            units(self.units),
+            duration(self.seconds)
         );
         let cycles = self.engine_cycles as f64;
         if self.engine_cycles == 0 {
@@ -147,8 +150,8 @@ impl Score {
         }
         let mut remark = format!("{sums}, {:.2} a solution", cycles / self.solutions as f64);
         if self.extent == Extent::Whole && self.units == benchmark::units().len() as u64 {
-            let speed = BENCHMARK_Q27_CYCLES as f64 / cycles;
-            remark += &format!(": {speed:.2} SE for each engine at 100 MHz");
+            let speed = figure(BENCHMARK_Q27_CYCLES as f64 / cycles);
+            remark += &format!(": {speed} SE for each engine at 100 MHz");
         }
         remark
     }
