@@ -16,7 +16,7 @@ const DAY: f64 = 86_400.0;
 
 const PORTABLE: &str = "QUEENS_PORTABLE";
 #[cfg(target_arch = "x86_64")]
-const AVX512: &str = "QUEENS_AVX512";
+const NO_AVX512: &str = "QUEENS_NO_AVX512";
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -103,7 +103,7 @@ fn compare() -> Outcome {
     let paths = [
         Some(PORTABLE),
         #[cfg(target_arch = "x86_64")]
-        is_x86_feature_detected!("avx512f").then_some(AVX512),
+        is_x86_feature_detected!("avx512f").then_some(NO_AVX512),
     ];
     for path in paths.into_iter().flatten() {
         let output = child(&["days", "27", "10"], Some(path))?;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 /// Setting this environment variable to anything keeps the counters to portable code.
 const PORTABLE: &str = "QUEENS_PORTABLE";
 
-/// Setting this one lets the colour counter use AVX-512, which has only run in an emulator.
-const AVX512: &str = "QUEENS_AVX512";
+/// Setting this one keeps the colour counter from AVX-512.
+const NO_AVX512: &str = "QUEENS_NO_AVX512";
 
 /// Proof that the processor has AVX2, BMI1, BMI2 and POPCNT.
 #[derive(Clone, Copy, Debug)]
@@ -43,8 +43,8 @@ impl Avx512 {
         (Avx2::detect().is_some() && is_x86_feature_detected!("avx512f")).then_some(Self(()))
     }
 
-    pub fn is_asked_for() -> bool {
-        std::env::var_os(AVX512).is_some()
+    pub fn is_allowed() -> bool {
+        std::env::var_os(NO_AVX512).is_none()
     }
 }
 

@@ -52,11 +52,10 @@ fn the_portable_code_counts_too() {
     }
 }
 
-/// Without the instructions, the wish for them is passed over.
 #[test]
-fn asking_for_avx512_gives_the_same_total_on_any_processor() {
+fn colours_count_without_avx512_too() {
     Command::new(env!("CARGO_BIN_EXE_queens"))
-        .env("QUEENS_AVX512", "1")
+        .env("QUEENS_NO_AVX512", "1")
         .args(["count", "14", "--method", "colours"])
         .assert()
         .success()

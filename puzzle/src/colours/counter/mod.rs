@@ -50,7 +50,7 @@ impl Counter {
     /// A counter, which takes its memory as it needs it.
     pub fn new() -> Self {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx512) = Avx512::detect().filter(|_| Avx512::is_asked_for()) {
+        if let Some(avx512) = Avx512::detect().filter(|_| Avx512::is_allowed()) {
             return Self(Tuned::Avx512(Product::new(avx512, PART, GROUP)));
         } else if let Some(avx2) = Avx2::detect() {
             return Self(Tuned::Avx2(Product::new(avx2, PART, GROUP)));

@@ -70,7 +70,8 @@ pub(super) struct Reader<'a> {
 }
 
 impl Visitor for Reader<'_> {
-    #[inline(always)]
+    // Inlined into AVX-512 code, this loop becomes gathers, which take twice as long on Zen 4.
+    #[inline(never)]
     fn visit(&mut self, slice: usize, keys: &[u32]) {
         let table = &*self.tables.window(slice);
         let entry = |&key: &u32| u64::from(table[usize::from(key as u16)]);

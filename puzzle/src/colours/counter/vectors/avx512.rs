@@ -68,7 +68,7 @@ impl Vectors for Avx512 {
 
     #[inline(always)]
     fn both(self, left: __m512i, right: __m512i) -> __m512i {
-        unsafe { _mm512_maskz_mov_epi32(_mm512_test_epi32_mask(right, right), left) }
+        unsafe { _mm512_min_epu32(left, right) }
     }
 
     #[inline(always)]
