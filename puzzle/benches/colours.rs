@@ -117,12 +117,17 @@ fn full_size() -> Outcome {
     let (mut join, mut colours, mut few) = (0.0, 0.0, paths.map(|_| 0.0));
     for turn in 0..TURNS {
         let first = 50 * turn;
-        join += by_join(27, 25, 1, turn)? / DAY / TURNS as f64;
-        colours += days(first..first + 50, None)? / TURNS as f64;
+        let pair = [
+            by_join(27, 25, 1, turn)? / DAY,
+            days(first..first + 50, None)?,
+        ];
+        join += pair[0] / TURNS as f64;
+        colours += pair[1] / TURNS as f64;
         // Units differ far more than runs do, so the paths are compared on the same few.
         for (sum, path) in few.iter_mut().zip(paths) {
             *sum += days(first..first + 4, path)?;
         }
+        println!("Turn {turn}: join and colours {pair:.1?}, paths so far {few:.1?}");
     }
     println!("N = 27: join {join:.0} core-days");
     for (sum, path) in few.into_iter().zip(paths) {
