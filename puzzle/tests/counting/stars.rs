@@ -67,10 +67,7 @@ fn check_known(known: &[(Slices, u64)], path: Path) -> usize {
 }
 
 #[test]
-#[cfg_attr(
-    not(has_bit_planes),
-    ignore = "the processor lacks AVX-512's popcount or GFNI"
-)]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn both_paths_give_a_known_star() {
     let mut known = slices("stars-27.csv");
     known.retain(|(work, _)| work.even_columns() == 6610);
@@ -81,7 +78,7 @@ fn both_paths_give_a_known_star() {
 }
 
 #[test]
-#[ignore = "takes two minutes with --release, and needs AVX-512's popcount and GFNI"]
+#[ignore = "takes two minutes with --release, and needs AVX2"]
 fn slow_stars_give_all_the_known_stars() {
     for (file, path) in [
         ("stars-27.csv", Path::Second),
@@ -114,17 +111,16 @@ fn a_batch_may_mix_any_work() {
 }
 
 #[test]
-#[cfg_attr(
-    not(has_bit_planes),
-    ignore = "the processor lacks AVX-512's popcount or GFNI"
-)]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn the_units_of_a_star_share_their_searches() {
+    // AVX2 leaves a tenth more of N = 27 to the lists: the units with 17 dark queens.
+    let least = if cfg!(has_bit_planes) { 170 } else { 150 };
     for n in [27, 30] {
         let order = order(n);
         let is_whole = |&number: &u64| batches(&star(&order, number)).len() == 1;
         let whole = (0..200).filter(is_whole).count();
         // The others are lopsided, or hold the remainders of several masks of columns.
-        assert!(whole >= 170, "N = {n}: {whole}");
+        assert!(whole >= least, "N = {n}: {whole}");
     }
 }
 
@@ -136,10 +132,7 @@ fn a_batch_can_be_cancelled() {
 
 /// The clock here counts its own readings: one for each search that runs, and one at its end.
 #[test]
-#[cfg_attr(
-    not(has_bit_planes),
-    ignore = "the processor lacks AVX-512's popcount or GFNI"
-)]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn the_samples_of_a_batch_add_up_to_its_searches() {
     let order = order(22);
     let mut stars = (0..).map(|number| star(&order, number));

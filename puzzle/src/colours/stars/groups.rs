@@ -21,30 +21,31 @@ impl Group {
     }
 }
 
-/// Which work is grouped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Choice {
-    /// That which stars count sooner than lists do.
-    Paying,
-    /// All that stars can count.
-    #[cfg(test)]
-    All,
+/// Which work is grouped: that which a kernel's stars count sooner than lists do.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice {
+    /// A star costs the same however few of its lanes are used.
+    pub fewest_lanes: usize,
+    /// The most queens that dark may have beyond light's. Without it, all shapes of work are taken.
+    pub most_dark_excess: Option<i32>,
 }
-
-/// A star costs the same however few of its lanes are used.
-const FEWEST_LANES: usize = 3;
 
 /// With fewer slices to a piece, getting ready takes longer than it saves.
 const FEWEST_SLICES: usize = 32;
 
-/// Whether full stars count such work sooner than lists do, as measured on Zen 5.
-///
-/// Lists look ahead and stars cannot, which tells when one colour has most of the queens. Small
-/// boards have too few placements to fill the vectors.
-fn suits_stars(work: &Slices) -> bool {
-    let (n, even) = (i32::from(work.n()), work.even_rows().count_ones() as i32);
-    let dark_excess = 4 * even - n - 2 * (n % 2);
-    n >= 21 && dark_excess.abs() <= (n - 18).min((n + 4) / 3) && dark_excess <= 7
+impl Choice {
+    /// Lists look ahead and stars cannot, which tells when one colour has most of the queens. Small
+    /// boards have too few placements to fill the vectors.
+    fn suits(&self, work: &Slices) -> bool {
+        let (n, even) = (i32::from(work.n()), work.even_rows().count_ones() as i32);
+        let excess = 4 * even - n - 2 * (n % 2);
+        let is_level = n >= 21 && excess.abs() <= (n - 18).min((n + 4) / 3);
+        (self.most_dark_excess).is_none_or(|most| is_level && excess <= most)
+    }
+
+    fn is_long(&self, work: &Slices) -> bool {
+        self.most_dark_excess.is_none() || work.masks().nth(FEWEST_SLICES - 1).is_some()
+    }
 }
 
 /// Whether some work has the same count with its rows or columns mirrored, or exchanged.
@@ -60,8 +61,7 @@ pub(super) fn has_stars(work: &Slices) -> bool {
 
 /// The groups of a batch. They leave out the work that is for the lists.
 pub(super) fn find(batch: &[Slices], choice: Choice) -> Vec<Group> {
-    let must_pay = choice == Choice::Paying;
-    let is_chosen = |work| has_stars(work) && (!must_pay || suits_stars(work));
+    let is_chosen = |work| has_stars(work) && choice.suits(work);
     let batch = (batch.iter().enumerate()).filter(|(_, work)| is_chosen(work));
     let keys = |work: &Slices| {
         let key = |mask: u16| mask.min(Lines::even(work.n()).mirror(mask));
@@ -88,10 +88,10 @@ pub(super) fn find(batch: &[Slices], choice: Choice) -> Vec<Group> {
         member.or_insert((work, Vec::new())).1.push(place);
     }
     families.retain(|_, family| {
-        let is_long = |(work, _): &(Slices, _)| work.masks().nth(FEWEST_SLICES - 1).is_some();
-        !must_pay || family.len() >= FEWEST_LANES && family.values().take(1).all(is_long)
+        let mut first = family.values().take(1);
+        family.len() >= choice.fewest_lanes && first.all(|(work, _)| choice.is_long(work))
     });
-    let pays = |group: &Group| !must_pay || group.members.len() >= FEWEST_LANES * group.stars.len();
+    let pays = |group: &Group| group.members.len() >= choice.fewest_lanes * group.stars.len();
     families
         .into_values()
         .flat_map(divide)

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use self::groups::Choice;
 pub use self::order::{STAR_UNITS, StarOrder};
-use self::planes::Product;
+use self::planes::Planes;
 use super::{Counter, Slices};
 
 /// Other processors have no such counter.
@@ -28,15 +28,19 @@ mod planes {
     use super::*;
 
     #[derive(Debug)]
-    pub enum Product {}
+    pub enum Planes {}
 
-    impl Product {
+    impl Planes {
         pub fn new() -> Option<Self> {
             None
         }
 
-        pub fn memory_needed(_: u8) -> usize {
-            0
+        pub fn choice(&self) -> Choice {
+            match *self {}
+        }
+
+        pub fn memory_needed(&self, _: u8) -> usize {
+            match *self {}
         }
 
         pub fn count(
@@ -83,8 +87,7 @@ pub struct Counted {
 
 /// One thread's memory for counting batches of work. Reuse it, for boards of any size.
 ///
-/// It counts by stars what shares enough, if the processor has AVX-512 with VBMI2, VPOPCNTDQ and GFNI.
-/// The rest goes to a [`Counter`].
+/// It counts by stars what shares enough, if the processor has AVX2. The rest goes to a [`Counter`].
 ///
 /// ```
 /// use std::sync::atomic::AtomicBool;
@@ -100,7 +103,7 @@ pub struct Counted {
 /// ```
 #[derive(Debug)]
 pub struct StarCounter {
-    stars: Option<Product>,
+    stars: Option<(Choice, Planes)>,
     lists: Counter,
 }
 
@@ -114,14 +117,14 @@ impl StarCounter {
     /// A counter, which takes its memory as it needs it.
     pub fn new() -> Self {
         Self {
-            stars: Product::new(),
+            stars: Planes::new().map(|stars| (stars.choice(), stars)),
             lists: Counter::new(),
         }
     }
 
     /// Whether this processor, and the environment, let anything be counted by stars.
     pub fn has_stars() -> bool {
-        Product::new().is_some()
+        Planes::new().is_some()
     }
 
     /// The result for each piece of a batch, in order, or `None` soon after `cancel` is set.
@@ -131,7 +134,7 @@ impl StarCounter {
         path: Path,
         cancel: &AtomicBool,
     ) -> Option<Vec<Counted>> {
-        let shared = self.by_stars(batch, path, Choice::Paying, &mut |search| search(), cancel)?;
+        let shared = self.by_stars(batch, path, &mut |search| search(), cancel)?;
         let finish = |(count, work)| {
             Some(match count {
                 Some(count) => Counted {
@@ -169,7 +172,7 @@ impl StarCounter {
             }
             Some(())
         };
-        let shared = self.by_stars(batch, path, Choice::Paying, &mut sample, cancel)?;
+        let shared = self.by_stars(batch, path, &mut sample, cancel)?;
         let (middle, pieces) = (clock(), batch.iter().zip(shared));
         let rest = pieces.filter(|(_, count)| count.is_none());
         let step = (rest.clone().count() as u32).clamp(1, one_in.get());
@@ -179,18 +182,17 @@ impl StarCounter {
         Some(middle - start + sampled * (one_in.get() - 1) + (clock() - middle) * step)
     }
 
-    /// The counts of the pieces whose groups are chosen.
+    /// The counts of the pieces whose groups are chosen, and fit the lanes.
     fn by_stars(
         &mut self,
         batch: &[Slices],
         path: Path,
-        choice: Choice,
         runner: Runner,
         cancel: &AtomicBool,
     ) -> Option<Vec<Option<u64>>> {
         let mut results = vec![None; batch.len()];
-        if let Some(stars) = &mut self.stars {
-            for group in groups::find(batch, choice) {
+        if let Some((choice, stars)) = &mut self.stars {
+            for group in groups::find(batch, *choice) {
                 let counts = stars.count(&group, path, runner, cancel)?;
                 for ((_, places), count) in group.members.iter().zip(counts) {
                     places
@@ -215,10 +217,7 @@ impl StarCounter {
 /// Divides a list of work into batches for a [`StarCounter`], as places in the list. Each is the
 /// least that loses no sharing on this processor, so work that shares nothing comes alone.
 pub fn batches(work: &[Slices]) -> Vec<Vec<usize>> {
-    let groups = match StarCounter::has_stars() {
-        true => groups::find(work, Choice::Paying),
-        false => Vec::new(),
-    };
+    let groups = Planes::new().map_or_else(Vec::new, |stars| groups::find(work, stars.choice()));
     let (mut batches, mut is_alone) = (Vec::new(), vec![true; work.len()]);
     for group in groups {
         group.places().for_each(|place| is_alone[place] = false);
@@ -231,6 +230,6 @@ pub fn batches(work: &[Slices]) -> Vec<Vec<usize>> {
 
 /// About the most bytes that a [`StarCounter`] takes for boards of side `n`, on this processor.
 pub fn memory_needed(n: u8) -> usize {
-    let stars = Product::new().map_or(0, |_| Product::memory_needed(n.min(super::MAX_N)));
+    let stars = Planes::new().map_or(0, |stars| stars.memory_needed(n.min(super::MAX_N)));
     super::counter::memory_needed(n) + stars
 }

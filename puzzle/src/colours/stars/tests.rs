@@ -12,16 +12,24 @@ static NEVER: AtomicBool = AtomicBool::new(false);
 
 const PATHS: [Path; 2] = [Path::First, Path::Second];
 
-fn counter(level: usize) -> StarCounter {
-    StarCounter {
-        stars: Some(Product::with_level(level).expect("the processor has the instructions")),
+/// A counter with each kernel that the processor has, which takes all that stars can count.
+fn counters(level: usize) -> Vec<StarCounter> {
+    let all = Choice {
+        fewest_lanes: 1,
+        most_dark_excess: None,
+    };
+    let counter = |stars| StarCounter {
+        stars: Some((all, stars)),
         lists: Counter::new(),
-    }
+    };
+    let counters: Vec<_> = Planes::all(Some(level)).map(counter).collect();
+    assert!(!counters.is_empty(), "the processor has no kernel");
+    counters
 }
 
 /// Only what stars cannot count is left to the lists.
 fn by_stars(counter: &mut StarCounter, batch: &[Slices], path: Path) -> Vec<u64> {
-    let counts = counter.by_stars(batch, path, Choice::All, &mut |search| search(), &NEVER);
+    let counts = counter.by_stars(batch, path, &mut |search| search(), &NEVER);
     let finish = |(count, work): (Option<u64>, _)| {
         assert_eq!(count.is_some(), groups::has_stars(work));
         count
@@ -36,9 +44,11 @@ fn check(batch: &[Slices], level: usize) {
     assert!(batch.iter().all(groups::has_stars));
     let expected = batch.iter().map(|work| plain::count(work, &NEVER).unwrap());
     let expected: Vec<u64> = expected.collect();
-    for path in PATHS {
-        let results = by_stars(&mut counter(level), batch, path);
-        assert_eq!(results, expected, "{path:?}: {batch:?}");
+    for (kernel, mut counter) in counters(level).into_iter().enumerate() {
+        for path in PATHS {
+            let results = by_stars(&mut counter, batch, path);
+            assert_eq!(results, expected, "kernel {kernel}, {path:?}: {batch:?}");
+        }
     }
 }
 
@@ -66,17 +76,17 @@ fn runs(units: &[Slices], place: usize, length: usize) -> Vec<Slices> {
 }
 
 /// The stars take the paths in turn.
-fn check_total(n: u8, paths: &[Path]) {
+fn check_total(counter: &mut StarCounter, n: u8, paths: &[Path]) {
     let order = StarOrder::new(&Units::new(n).unwrap());
     let firsts = (0..order.units().count()).step_by(STAR_UNITS as usize);
-    let (mut counter, mut sum) = (counter(4096), 0);
+    let mut sum = 0;
     for (first, &path) in firsts.zip(paths.iter().cycle()) {
         let units: Vec<Unit> = order
             .star(first)
             .filter_map(|position| order.get(position))
             .collect();
         let batch: Vec<Slices> = units.iter().map(Unit::slices).collect();
-        for (unit, count) in units.iter().zip(by_stars(&mut counter, &batch, path)) {
+        for (unit, count) in units.iter().zip(by_stars(counter, &batch, path)) {
             sum += u128::from(unit.weight()) * u128::from(count);
         }
     }
@@ -89,26 +99,32 @@ fn check_total(n: u8, paths: &[Path]) {
     not(has_bit_planes),
     ignore = "the processor lacks AVX-512's popcount or GFNI"
 )]
+fn the_avx512_kernel_is_tested_too() {
+    assert_eq!(counters(1).len(), 2, "is QUEENS_NO_AVX512 set?");
+}
+
+#[test]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn both_paths_give_the_published_totals() {
-    for path in PATHS {
-        (1..=18).for_each(|n| check_total(n, &[path]));
+    for mut counter in counters(4096) {
+        for path in PATHS {
+            (1..=18).for_each(|n| check_total(&mut counter, n, &[path]));
+        }
     }
 }
 
 #[test]
-#[ignore = "takes half an hour with --release, and needs AVX-512's popcount and GFNI"]
+#[ignore = "takes half an hour with --release, and needs AVX2"]
 fn slow_stars_give_the_published_totals_up_to_24() {
+    let mut fastest = counters(4096).remove(0);
     for n in 19..=24 {
-        check_total(n, &PATHS);
+        check_total(&mut fastest, n, &PATHS);
         println!("N = {n} agrees");
     }
 }
 
 #[test]
-#[cfg_attr(
-    not(has_bit_planes),
-    ignore = "the processor lacks AVX-512's popcount or GFNI"
-)]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn any_part_of_a_star_agrees_with_the_plain_counter() {
     let level = prop_oneof![1..40usize, Just(usize::MAX)];
     proptest!(seeded(60), |(n in 12..=19u8, position: u64, kept: u64, level in level)| {
@@ -135,16 +151,13 @@ fn check_large_boards(cases: u32, units: usize, slices: usize) {
 }
 
 #[test]
-#[cfg_attr(
-    not(has_bit_planes),
-    ignore = "the processor lacks AVX-512's popcount or GFNI"
-)]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn the_largest_boards_agree_with_the_plain_counter() {
     check_large_boards(1, 2, 1);
 }
 
 #[test]
-#[ignore = "takes some minutes, and needs AVX-512's popcount and GFNI"]
+#[ignore = "takes some minutes, and needs AVX2"]
 fn slow_more_of_the_largest_boards_agree_with_the_plain_counter() {
     check_large_boards(3, 4, 4);
 }
@@ -152,10 +165,7 @@ fn slow_more_of_the_largest_boards_agree_with_the_plain_counter() {
 /// A colour has the most placements when its lines are the outermost, and the lists are longest when
 /// it has few free rows and many fixed ones.
 #[test]
-#[cfg_attr(
-    not(has_bit_planes),
-    ignore = "the processor lacks AVX-512's popcount or GFNI"
-)]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn the_fullest_lists_and_largest_entries_agree_with_the_plain_counter() {
     let outermost = |lines: Lines, size: u32| {
         let low = |size: u32| (1u16 << size) - 1;
@@ -173,13 +183,25 @@ fn the_fullest_lists_and_largest_entries_agree_with_the_plain_counter() {
     );
 }
 
+/// A search for large entries found this slice, with one of 104,601. AVX2's lanes have 16 bits.
 #[test]
-#[cfg_attr(
-    not(has_bit_planes),
-    ignore = "the processor lacks AVX-512's popcount or GFNI"
-)]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
+fn an_entry_that_is_too_large_for_its_lane_is_left_to_the_lists() {
+    let work = Slices::slice(32, 0xf00f, 0x8e71, 0xccc3).unwrap();
+    let count = plain::count(&work, &NEVER).unwrap();
+    let kernels = [Implementation::Lists, Implementation::Stars];
+    for (mut counter, by) in counters(usize::MAX).into_iter().rev().zip(kernels) {
+        for path in PATHS {
+            let results = counter.count(&[work], path, &NEVER).unwrap();
+            assert_eq!(results, [Counted { count, by }], "{path:?}");
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn a_cancelled_count_leaves_nothing_behind() {
-    let (batch, mut counter) = (star(18, 1000), counter(8));
+    let (batch, mut counter) = (star(18, 1000), counters(8).remove(0));
     let expected = by_stars(&mut counter, &batch, Path::First);
     for searches in [0, 1, 30] {
         let (cancel, mut left) = (AtomicBool::new(false), searches + 1);
@@ -188,7 +210,7 @@ fn a_cancelled_count_leaves_nothing_behind() {
             cancel.store(left == 0, std::sync::atomic::Ordering::Relaxed);
             search()
         };
-        let results = counter.by_stars(&batch, Path::First, Choice::All, &mut runner, &cancel);
+        let results = counter.by_stars(&batch, Path::First, &mut runner, &cancel);
         assert_eq!(results, None);
         assert_eq!(by_stars(&mut counter, &batch, Path::First), expected);
     }

@@ -4,12 +4,12 @@
 //! they begin with. A level that is full is searched to the end before it takes more, so memory is
 //! bounded whatever the lists hold.
 
-use std::arch::x86_64::__m512i;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::nodes::{Level, Row};
+use super::free::{Free, Pairs, Windows};
+use super::kernel::Kernel;
+use super::levels::Level;
 use super::sets::{Ranks, subsets};
-use super::tail::{Free, Pairs, Windows, Words};
 use crate::bits::ones;
 use crate::colours::MAX_N;
 use crate::colours::stars::Path;
@@ -17,13 +17,13 @@ use crate::colours::stars::cover::Star;
 
 /// Where the queens of one colour may stand, whatever their rows.
 #[derive(Debug)]
-pub(super) struct Colour {
+pub(super) struct Colour<K: Kernel> {
     n: u8,
     path: Path,
     /// Of the free rows.
     parity: u32,
     /// By line.
-    free_rows: Vec<Row>,
+    free_rows: Vec<K::Row>,
     fixed: Columns,
     free: Columns,
 }
@@ -36,7 +36,7 @@ struct Columns {
     sets: Vec<Vec<u16>>,
 }
 
-impl Colour {
+impl<K: Kernel> Colour<K> {
     /// The colour whose free rows have a parity. Only the `wanted` entries of its tables will be right.
     ///
     /// The second path reflects the board, and so numbers the odd columns from the other side.
@@ -62,7 +62,7 @@ impl Colour {
             parity,
             free_rows: (parity..n.into())
                 .step_by(2)
-                .map(|row| Row::new(row, &odd))
+                .map(|row| K::row(row, &odd))
                 .collect(),
             fixed: Columns {
                 sets: subsets(even.len(), [all].into_iter()),
@@ -76,76 +76,77 @@ impl Colour {
     }
 
     /// Central rows go first, since their queens attack the most.
-    fn fixed_rows(&self, lines: u16) -> Vec<Row> {
+    fn fixed_rows(&self, lines: u16) -> Vec<K::Row> {
         let mut rows: Vec<u32> = ones(lines).map(|line| 2 * line + 1 - self.parity).collect();
         rows.sort_by_key(|row| (2 * row + 1).abs_diff(self.n.into()));
         if self.path == Path::Second {
             rows.swap(0, 1);
         }
         rows.into_iter()
-            .map(|row| Row::new(row, &self.fixed.numbers))
+            .map(|row| K::row(row, &self.fixed.numbers))
             .collect()
     }
 }
 
 /// A star, and its table.
-struct Branch<'a> {
+struct Branch<'a, K: Kernel> {
     prefix: &'a [u32],
-    pairs: Pairs,
-    table: &'a mut [__m512i],
+    pairs: K::Pairs,
+    table: &'a mut [K::Lanes],
     nodes: u64,
 }
 
 /// The memory of a search.
 #[derive(Debug)]
-pub(super) struct Search {
-    levels: Vec<Level>,
+pub(super) struct Search<K: Kernel> {
+    kernel: K,
+    levels: Vec<Level<K>>,
     /// The blocks that fill a level.
     room: usize,
-    words: Box<Words>,
+    words: Box<K::Words>,
 }
 
-struct Descent<'a> {
+struct Descent<'a, K: Kernel> {
+    kernel: K,
     room: usize,
-    words: &'a mut Words,
+    words: &'a mut K::Words,
     ranks: Ranks,
     windows: Windows,
-    colour: &'a Colour,
-    fixed_rows: Vec<Row>,
+    colour: &'a Colour<K>,
+    fixed_rows: Vec<K::Row>,
     entries: Vec<u32>,
     cancel: &'a AtomicBool,
 }
 
-impl Search {
-    pub fn new(room: usize) -> Self {
+impl<K: Kernel> Search<K> {
+    pub fn new(kernel: K, room: usize) -> Self {
         Self {
-            levels: Vec::new(),
-            room: room.min(Level::MOST),
+            kernel,
+            levels: (0..MAX_N).map(|_| Level::new()).collect(),
+            room: room.min(Level::<K>::MOST),
             words: Default::default(),
         }
     }
 
     /// Adds the placements with some fixed rows to a table for each star. An entry is at the
     /// rank of its odd columns, and has a lane for each set of the star.
-    #[target_feature(
-        enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni,bmi1,bmi2,popcnt"
-    )]
     pub fn run<'a>(
         &mut self,
-        colour: &Colour,
+        colour: &Colour<K>,
         fixed_rows: u16,
         stars: &'a [Star],
-        tables: impl Iterator<Item = &'a mut [__m512i]>,
+        tables: impl Iterator<Item = &'a mut [K::Lanes]>,
         cancel: &AtomicBool,
     ) -> Option<()> {
         let branches = stars.iter().zip(tables).map(|(star, table)| Branch {
             prefix: &star.prefix,
-            pairs: Pairs::new(star),
+            pairs: K::pairs(Pairs::new(star)),
             table,
             nodes: 0,
         });
-        let mut branches: Vec<Branch> = branches.collect();
+        let mut branches: Vec<Branch<K>> = branches.collect();
         let mut descent = Descent {
+            kernel: self.kernel,
             room: self.room,
             words: &mut self.words,
             ranks: Ranks::get(),
@@ -155,26 +156,21 @@ impl Search {
             entries: Vec::new(),
             cancel,
         };
-        self.levels.resize_with(MAX_N.into(), Level::default);
-        self.levels[0].start();
         descent.descend(0, &mut self.levels, &mut branches)?;
         // A node adds at most two to an entry.
-        let fits = |branch: &Branch| 2 * branch.nodes <= u32::MAX.into();
+        let fits = |branch: &Branch<K>| 2 * branch.nodes <= u32::MAX.into();
         assert!(branches.iter().all(fits), "an entry may have overflowed");
         Some(())
     }
 }
 
-impl Descent<'_> {
+impl<K: Kernel> Descent<'_, K> {
     /// Goes on from the first level, whose nodes have so many queens, for stars that share those rows.
-    #[target_feature(
-        enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni,bmi1,bmi2,popcnt"
-    )]
     fn descend(
         &mut self,
         queens: usize,
-        levels: &mut [Level],
-        branches: &mut [Branch],
+        levels: &mut [Level<K>],
+        branches: &mut [Branch<K>],
     ) -> Option<()> {
         if self.cancel.load(Ordering::Relaxed) {
             return None;
@@ -212,51 +208,65 @@ impl Descent<'_> {
     }
 
     /// Makes the second level from the first, with a queen in a row, and goes on whenever it is full.
-    #[target_feature(
-        enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni,bmi1,bmi2,popcnt"
-    )]
     fn place(
         &mut self,
         queens: usize,
-        row: &Row,
+        row: &K::Row,
         sets: &[u16],
-        levels: &mut [Level],
-        branches: &mut [Branch],
+        levels: &mut [Level<K>],
+        branches: &mut [Branch<K>],
     ) -> Option<()> {
         let (level, below) = levels.split_first_mut()?;
         let (lists, mut entries) = (self.ranks.of(*sets.last()?) + 1, Vec::new());
+        let kernel = self.kernel;
         below[0].clear(lists, self.room);
-        for &set in sets {
-            for parents in level.parents(set, self.ranks, &mut entries) {
-                below[0].extend(set, self.ranks, parents, row);
-                if below[0].blocks() >= self.room {
-                    self.descend(queens + 1, below, branches)?;
-                    below[0].clear(lists, self.room);
+        kernel.run(
+            #[inline(always)]
+            move || {
+                for &set in sets {
+                    for parents in level.parents(kernel, set, self.ranks, &mut entries) {
+                        below[0].extend(kernel, set, self.ranks, parents, row);
+                        if below[0].blocks() >= self.room {
+                            self.descend(queens + 1, below, branches)?;
+                            below[0].clear(lists, self.room);
+                        }
+                    }
                 }
-            }
-        }
-        self.descend(queens + 1, below, branches)
+                self.descend(queens + 1, below, branches)
+            },
+        )
     }
 
     /// Places the last row of each star's prefix, and its pairs.
-    #[inline(never)]
-    #[target_feature(
-        enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni,bmi1,bmi2,popcnt"
-    )]
-    fn finish<const FREE: usize>(&mut self, sets: &[u16], level: &Level, branches: &mut [Branch]) {
-        for &set in sets {
-            for parents in level.parents(set, self.ranks, &mut self.entries) {
-                let free = Free::<FREE>::new(set, &self.windows, self.ranks);
-                for branch in &mut *branches {
-                    let line = branch.prefix[branch.prefix.len() - 1];
-                    free.prefetch(branch.table);
-                    let nodes = self
-                        .words
-                        .fill(parents, &self.colour.free_rows[line as usize]);
-                    branch.nodes += nodes as u64;
-                    self.words.count(&free, &branch.pairs, branch.table);
+    fn finish<const FREE: usize>(
+        &mut self,
+        sets: &[u16],
+        level: &Level<K>,
+        branches: &mut [Branch<K>],
+    ) {
+        let (kernel, ranks, windows, rows) = (
+            self.kernel,
+            self.ranks,
+            self.windows,
+            &self.colour.free_rows[..],
+        );
+        let (words, entries) = (&mut *self.words, &mut self.entries);
+        kernel.run(
+            #[inline(always)]
+            move || {
+                for &set in sets {
+                    for parents in level.parents(kernel, set, ranks, entries) {
+                        let free = Free::<_, FREE>::new(set, &windows, ranks);
+                        for branch in &mut *branches {
+                            let line = branch.prefix[branch.prefix.len() - 1];
+                            free.prefetch(branch.table);
+                            branch.nodes +=
+                                kernel.fill(words, parents, &rows[line as usize]) as u64;
+                            kernel.count(words, &free, &branch.pairs, branch.table);
+                        }
+                    }
                 }
-            }
-        }
+            },
+        );
     }
 }
