@@ -167,7 +167,7 @@ fn tile<const FREE: usize, const NUMBER: usize>(
         (byte % 16).count_ones() as u8
     }));
     let other_row = cast(std::array::from_fn::<u8, 32, _>(|byte| {
-        (byte % 16 ^ 1) as u8
+        ((byte % 16) ^ 1) as u8
     }));
     let mut sums = [_mm256_setzero_si256(); TILE];
     for open in words {
