@@ -182,27 +182,29 @@ fn paths(order: &StarOrder, stars: u64) {
     );
 }
 
-/// Each thread does the same work, and one thread goes before two and after them.
+/// Each thread does the same work. One thread and two take turns, since a machine's pace drifts.
 fn threads(order: &StarOrder, stars: u64) {
     let mut samplers = [Sampler::new(order), Sampler::new(order)];
-    let work = |sampler: &mut Sampler| {
-        (1..=stars).for_each(|number| {
-            _ = sampler.time(&star(order, number), Path::First, 7919 * number as u32)
+    let ratio = |turn: &[u64]| {
+        let work = |sampler: &mut Sampler| {
+            for &number in turn {
+                sampler.time(&star(order, number), Path::First, 7919 * number as u32);
+            }
+        };
+        let [one, two] = [1, 2].map(|threads| {
+            let start = Instant::now();
+            std::thread::scope(|scope| {
+                for sampler in &mut samplers[..threads] {
+                    scope.spawn(|| work(sampler));
+                }
+            });
+            start.elapsed().as_secs_f64()
         });
+        2.0 * one / two
     };
-    let [before, two, after] = [1, 2, 1].map(|threads| {
-        let start = Instant::now();
-        std::thread::scope(|scope| {
-            samplers[..threads]
-                .iter_mut()
-                .for_each(|sampler| _ = scope.spawn(|| work(sampler)));
-        });
-        start.elapsed().as_secs_f64()
-    });
-    println!(
-        "Two threads are {:.2} x one ({before:.2} s, {two:.2} s, {after:.2} s)",
-        (before + after) / two
-    );
+    let ratios: Vec<f64> = Vec::from_iter(1..=stars).chunks(5).map(ratio).collect();
+    let Interval { mean, high, .. } = Interval::of_mean(&ratios);
+    println!("Two threads are {mean:.2} +- {:.2} x one", high - mean);
 }
 
 fn beside_the_join(order: &StarOrder) -> Outcome {
