@@ -25,6 +25,11 @@ fn star(order: &StarOrder, number: u64) -> Vec<Slices> {
         .collect()
 }
 
+/// AVX2 leaves a tenth more of N = 27 to the lists: the units with 17 dark queens.
+fn has_avx2_stars() -> bool {
+    !cfg!(has_bit_planes) || std::env::var_os("QUEENS_NO_AVX512").is_some()
+}
+
 /// Every other star takes the second path.
 fn check_total(n: u8) {
     let (order, mut counter, mut sum) = (order(n), StarCounter::new(), 0);
@@ -85,7 +90,8 @@ fn slow_stars_give_all_the_known_stars() {
         ("stars-30.csv", Path::First),
     ] {
         let known = slices(file);
-        assert!(check_known(&known, path) > known.len() * 9 / 10, "{file}");
+        let least = known.len() * if has_avx2_stars() { 8 } else { 9 } / 10;
+        assert!(check_known(&known, path) > least, "{file}");
     }
 }
 
@@ -113,8 +119,7 @@ fn a_batch_may_mix_any_work() {
 #[test]
 #[cfg_attr(not(has_avx2), ignore = "the processor lacks AVX2")]
 fn the_units_of_a_star_share_their_searches() {
-    // AVX2 leaves a tenth more of N = 27 to the lists: the units with 17 dark queens.
-    let least = if cfg!(has_bit_planes) { 170 } else { 150 };
+    let least = if has_avx2_stars() { 150 } else { 170 };
     for n in [27, 30] {
         let order = order(n);
         let is_whole = |&number: &u64| batches(&star(&order, number)).len() == 1;
