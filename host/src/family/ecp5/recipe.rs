@@ -31,9 +31,8 @@ design -load mapped
 techmap -map %carries t:CCU2C
 "#;
 
-/// A 36-bit word leaves through both ports, and Yosys
-/// ties port A's register enable low. No port reads while it writes, so none needs the slow
-/// `READBEFOREWRITE` that Yosys chooses.
+/// A 36-bit word leaves through both ports, and Yosys ties port A's register enable low. No port
+/// reads while it writes, so none needs the slow `READBEFOREWRITE` that Yosys chooses.
 const USE_BLOCK_REGISTERS: &str = r#"setparam -set REGMODE_A "OUTREG" -set REGMODE_B "OUTREG" t:DP16KD
 setparam -set WRITEMODE_A "NORMAL" -set WRITEMODE_B "NORMAL" t:DP16KD
 hilomap -locell tie_low Y
