@@ -170,15 +170,19 @@ fn days(order: &StarOrder, samples: usize, compared: usize) {
 }
 
 fn paths(order: &StarOrder, stars: u64) {
-    let (mut sampler, mut sums) = (Sampler::new(order), [0.0; 2]);
-    for number in 1..=stars {
-        for (sum, path) in sums.iter_mut().zip([Path::First, Path::Second]) {
-            *sum += sampler.time(&star(order, number), path, 7919 * number as u32);
-        }
-    }
+    let mut sampler = Sampler::new(order);
+    let (first, more): (Vec<f64>, Vec<f64>) = (1..=stars)
+        .map(|number| {
+            let [first, second] = [Path::First, Path::Second]
+                .map(|path| sampler.time(&star(order, number), path, 7919 * number as u32));
+            (first, second - first)
+        })
+        .unzip();
+    let (first, more) = (Interval::of_mean(&first).mean, Interval::of_mean(&more));
     println!(
-        "The second path takes {:.2} x the first's time",
-        sums[1] / sums[0]
+        "The second path takes {:.2} +- {:.2} x the first's time",
+        1.0 + more.mean / first,
+        (more.high - more.mean) / first
     );
 }
 
