@@ -225,14 +225,14 @@ fn the_engines_stay_busy_while_every_unit_of_30_is_counted_twice() {
 
 /// A colour has the most placements when its lines keep to the edges, so the costliest units have
 /// their dark lines all there, or all in the centre. The sum of their slices is estimated from a few.
-#[test]
-fn the_longest_units_of_30_seem_neither_hung_nor_too_large() {
+fn check_longest_units(samples: usize) {
     let mut random = ChaCha8Rng::seed_from_u64(30);
     let units =
         [0x780F, 0x07F0, 0x03F0, 0x03E0, 0x03C0].map(|lines| Slices::unit(30, lines, lines));
     for unit in units.map(Result::unwrap) {
         let slices: Vec<_> = unit.split().collect();
-        let sample: Vec<_> = slices.choose_multiple(&mut random, 4).collect();
+        let sample: Vec<_> = slices.choose_multiple(&mut random, samples).collect();
+        let scaled = |sum: u64| sum / samples as u64 * slices.len() as u64;
         let cycles = |exchanged| {
             let wire = |slice: &&_| queens_protocol::colours::Slices {
                 exchanged,
@@ -241,7 +241,7 @@ fn the_longest_units_of_30_seem_neither_hung_nor_too_large() {
             let each = sample
                 .iter()
                 .map(|slice| queens_sim::colours::cycles(30, &wire(slice)));
-            each.sum::<u64>() / 4 * slices.len() as u64
+            scaled(each.sum())
         };
         let count = |slice| {
             Counter::new()
@@ -249,7 +249,7 @@ fn the_longest_units_of_30_seem_neither_hung_nor_too_large() {
                 .unwrap()
         };
         // The engine's weights are at most six.
-        let count = 6 * sample.iter().copied().map(count).sum::<u64>() / 4 * slices.len() as u64;
+        let count = scaled(6 * sample.iter().copied().map(count).sum::<u64>());
         let cycles = cycles(false).max(cycles(true));
         println!(
             "{:#06x}: {cycles:.1e} cycles, counts {count:.1e}",
@@ -257,6 +257,17 @@ fn the_longest_units_of_30_seem_neither_hung_nor_too_large() {
         );
         assert!(2 * cycles < FIRST_PATIENCE && 4 * count < 1 << COUNT_BITS);
     }
+}
+
+#[test]
+fn the_longest_units_of_30_seem_neither_hung_nor_too_large() {
+    check_longest_units(1);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn slow_nor_do_they_by_more_of_their_slices() {
+    check_longest_units(4);
 }
 
 #[test]
