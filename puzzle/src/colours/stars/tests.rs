@@ -114,7 +114,7 @@ fn both_paths_give_the_published_totals() {
 }
 
 #[test]
-#[ignore = "takes half an hour with --release, and needs AVX2"]
+#[ignore = "takes hours with --release, and needs AVX2"]
 fn slow_stars_give_the_published_totals_up_to_24() {
     let mut fastest = counters(4096).remove(0);
     for n in 19..=24 {
