@@ -62,7 +62,8 @@ fn a_full_disk_stops_the_run_and_loses_nothing_stored() {
     let folder = Folder::new();
     let line = format!("count 11 --rings 2 --ledger {}", folder.path("run.db"));
     let (mut done, mut refusals) = (0, 0);
-    for blocks in (8..).step_by(50) {
+    // A page at a time, since only a few limits hold a part of the results and not all.
+    for blocks in (8..).step_by(8) {
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
         let mut shell = Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_queens")]);
